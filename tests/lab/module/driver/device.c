@@ -1,0 +1,238 @@
+// SPDX-License-Identifier: GPL-2.0
+/* A card as ib_core sees it: the device, its ports and its sysfs attributes. */
+#include <linux/pci.h>
+
+#include "driver.h"
+
+#define INFINIBAND_GIDS 1
+#define ETHERNET_GIDS 8
+
+static int query_device(struct ib_device *ib, struct ib_device_attr *attr, struct ib_udata *udata)
+{
+	struct lab_node *card = to_card_device(ib)->card;
+
+	*attr = (struct ib_device_attr) {
+		.sys_image_guid = cpu_to_be64(card->guid),
+		.vendor_id = card->guid >> 40,
+		.vendor_part_id = card->settings.device_id,
+		.kernel_cap_flags = IBK_LOCAL_DMA_LKEY,
+		.max_pkeys = PKEY_COUNT,
+	};
+	return 0;
+}
+
+/* As in mlx5, sysfs shows the kernel's copy, which changes once firmware has taken the text. */
+static int modify_device(struct ib_device *ib, int mask, struct ib_device_modify *change)
+{
+	struct lab_node *card = to_card_device(ib)->card;
+	int error;
+
+	if (mask != IB_DEVICE_MODIFY_NODE_DESC)
+		return -EOPNOTSUPP;
+	error = iblab_write_description(card, change->node_desc);
+	if (!error && card->settings.writes == WRITES_STORED)
+		memcpy(ib->node_desc, change->node_desc, DESCRIPTION_SIZE);
+	return error;
+}
+
+static int gid_count(const struct lab_port *port)
+{
+	return port->settings.link == LINK_ETHERNET ? ETHERNET_GIDS : INFINIBAND_GIDS;
+}
+
+static int query_port(struct ib_device *ib, u32 number, struct ib_port_attr *attr)
+{
+	struct card_device *device = to_card_device(ib);
+	struct lab_port *port = hardware_port(ib, number);
+	/* The kernel's own queries are neither counted nor spoilt, so that the counts are the programs'. */
+	bool from_program = !(current->flags & PF_KTHREAD) && current != device->registering_task;
+	int error = from_program ? iblab_await_port_query(port) : 0;
+
+	if (error)
+		return error;
+	guard(spinlock_irqsave)(&iblab_lock);
+	iblab_read_port(port, attr);
+	attr->gid_tbl_len = gid_count(port);
+	attr->pkey_tbl_len = PKEY_COUNT;
+	/* mlx5 shows a multi-plane parent with a mask that is not the one its SM holds. */
+	if (port->settings.link == LINK_MULTIPLANE && !device->is_smi)
+		attr->port_cap_flags = (attr->port_cap_flags | IB_PORT_SM_DISABLED) & ~IB_PORT_SM;
+	return 0;
+}
+
+static int modify_port(struct ib_device *ib, u32 number, int mask, struct ib_port_modify *change)
+{
+	guard(spinlock_irqsave)(&iblab_lock);
+	iblab_change_capabilities(hardware_port(ib, number), change->set_port_cap_mask, change->clr_port_cap_mask);
+	return 0;
+}
+
+static u32 core_capabilities(const struct card_device *device, const struct port_settings *settings)
+{
+	u32 flags = settings->link == LINK_OMNIPATH ? RDMA_CORE_PORT_INTEL_OPA : RDMA_CORE_PORT_IBA_IB;
+
+	if (device->is_smi)
+		return RDMA_CORE_CAP_IB_MAD | RDMA_CORE_CAP_IB_SMI;
+	if (settings->link == LINK_ETHERNET)
+		return RDMA_CORE_PORT_IBA_ROCE;
+	if (settings->link == LINK_MULTIPLANE || settings->qp0 == QP0_ABSENT)
+		flags &= ~RDMA_CORE_CAP_IB_SMI;
+	if (settings->grh)
+		flags |= RDMA_CORE_CAP_IB_GRH_REQUIRED;
+	return flags;
+}
+
+static int get_port_immutable(struct ib_device *ib, u32 number, struct ib_port_immutable *immutable)
+{
+	struct lab_port *port = hardware_port(ib, number);
+
+	immutable->gid_tbl_len = gid_count(port);
+	immutable->pkey_tbl_len = PKEY_COUNT;
+	immutable->core_cap_flags = core_capabilities(to_card_device(ib), &port->settings);
+	immutable->max_mad_size = port->settings.link == LINK_OMNIPATH ? OPA_MGMT_MAD_SIZE : IB_MGMT_MAD_SIZE;
+	return 0;
+}
+
+static enum rdma_link_layer get_link_layer(struct ib_device *ib, u32 number)
+{
+	if (hardware_port(ib, number)->settings.link == LINK_ETHERNET)
+		return IB_LINK_LAYER_ETHERNET;
+	return IB_LINK_LAYER_INFINIBAND;
+}
+
+static int query_gid(struct ib_device *ib, u32 number, int index, union ib_gid *gid)
+{
+	struct lab_port *port = hardware_port(ib, number);
+
+	guard(spinlock_irqsave)(&iblab_lock);
+	gid->global.subnet_prefix = port->assigned.gid_prefix;
+	gid->global.interface_id = cpu_to_be64(port_guid(port));
+	return 0;
+}
+
+static int query_pkey(struct ib_device *ib, u32 number, u16 index, u16 *pkey)
+{
+	if (index >= PKEY_COUNT)
+		return -EINVAL;
+	guard(spinlock_irqsave)(&iblab_lock);
+	*pkey = be16_to_cpu(hardware_port(ib, number)->pkeys[index]);
+	return 0;
+}
+
+/* As in mlx5, firmware answers the SMPs that a host sends to its own port, and swallows TrapRepress. */
+static int process_mad(struct ib_device *ib, int flags, u32 number, const struct ib_wc *wc,
+		       const struct ib_grh *grh, const struct ib_mad *in, struct ib_mad *out,
+		       size_t *out_size, u16 *out_pkey_index)
+{
+	u8 class = in->mad_hdr.mgmt_class;
+
+	if (class != IB_MGMT_CLASS_SUBN_LID_ROUTED && class != IB_MGMT_CLASS_SUBN_DIRECTED_ROUTE)
+		return IB_MAD_RESULT_SUCCESS;
+	if (in->mad_hdr.method == IB_MGMT_METHOD_TRAP_REPRESS)
+		return IB_MAD_RESULT_SUCCESS | IB_MAD_RESULT_CONSUMED;
+
+	*out = *in;
+	guard(spinlock_irqsave)(&iblab_lock);
+	if (iblab_answer_smp(hardware_port(ib, number), (struct ib_smp *)out))
+		return IB_MAD_RESULT_SUCCESS | IB_MAD_RESULT_REPLY;
+	return IB_MAD_RESULT_SUCCESS;
+}
+
+static void get_dev_fw_str(struct ib_device *ib, char *text)
+{
+	strscpy(text, to_card_device(ib)->card->settings.fw_ver, IB_FW_VERSION_NAME_MAX);
+}
+
+static const struct node_settings *settings_of(struct device *dev)
+{
+	return &rdma_device_to_drv_device(dev, struct card_device, ib)->card->settings;
+}
+
+static ssize_t hca_type_show(struct device *dev, struct device_attribute *attr, char *buffer)
+{
+	return sysfs_emit(buffer, "MT%u\n", settings_of(dev)->device_id);
+}
+static DEVICE_ATTR_RO(hca_type);
+
+static ssize_t board_id_show(struct device *dev, struct device_attribute *attr, char *buffer)
+{
+	return sysfs_emit(buffer, "%s\n", settings_of(dev)->board_id);
+}
+static DEVICE_ATTR_RO(board_id);
+
+static ssize_t hw_rev_show(struct device *dev, struct device_attribute *attr, char *buffer)
+{
+	return sysfs_emit(buffer, "0\n");
+}
+static DEVICE_ATTR_RO(hw_rev);
+
+static struct attribute *attributes[] = {
+	&dev_attr_hca_type.attr, &dev_attr_board_id.attr, &dev_attr_hw_rev.attr, NULL,
+};
+
+static const struct attribute_group attribute_group = { .attrs = attributes };
+
+static const struct ib_device_ops device_operations = {
+	.owner = THIS_MODULE,
+	.driver_id = RDMA_DRIVER_UNKNOWN,
+	.device_group = &attribute_group,
+	.query_device = query_device,
+	.modify_device = modify_device,
+	.query_port = query_port,
+	.modify_port = modify_port,
+	.get_port_immutable = get_port_immutable,
+	.get_link_layer = get_link_layer,
+	.query_gid = query_gid,
+	.query_pkey = query_pkey,
+	.process_mad = process_mad,
+	.get_dev_fw_str = get_dev_fw_str,
+};
+
+struct card_device *card_device_create(struct lab_node *card, const char *name, struct card_device *smi_parent)
+{
+	struct card_device *device = ib_alloc_device(card_device, ib);
+	struct ib_device *ib;
+	int error;
+
+	if (!device)
+		return ERR_PTR(-ENOMEM);
+	device->card = card;
+	device->is_smi = smi_parent;
+	ib = &device->ib;
+	ib->node_type = RDMA_NODE_IB_CA;
+	ib->node_guid = cpu_to_be64(card->guid);
+	ib->phys_port_cnt = card->port_count;
+	ib->num_comp_vectors = 1;
+	ib->dev.parent = card->host->pci ? &card->host->pci->dev : NULL;
+	write_pnet(&ib->coredev.rdma_net, card->host_net);
+	scoped_guard(spinlock_irqsave, &iblab_lock)
+		memcpy(ib->node_desc, card->settings.description, DESCRIPTION_SIZE);
+#if HAVE_LINUX_6_12
+	/* What `rdma dev add NAME type SMI parent DEV` would leave; Debian 12's rdma is too old for that. */
+	if (smi_parent) {
+		ib->type = RDMA_DEVICE_TYPE_SMI;
+		ib->parent = &smi_parent->ib;
+	}
+#endif
+	ib_set_device_ops(ib, &device_operations);
+	ib_set_device_ops(ib, &queue_operations);
+
+	/* With no DMA device, the addresses in work requests are plain pointers. */
+	device->registering_task = current;
+	error = ib_register_device(ib, name, NULL);
+	device->registering_task = NULL;
+	if (error) {
+		ib_dealloc_device(ib);
+		return ERR_PTR(error);
+	}
+	return device;
+}
+
+void card_device_destroy(struct card_device *device)
+{
+	if (!device)
+		return;
+	device->registering_task = current;
+	ib_unregister_device(&device->ib);
+	ib_dealloc_device(&device->ib);
+}

@@ -1,0 +1,136 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The module's life, and the binding of cards to their driver. */
+#include <linux/module.h>
+#include <net/net_namespace.h>
+
+#include "hardware.h"
+
+DEFINE_SPINLOCK(iblab_lock);
+EXPORT_SYMBOL_GPL(iblab_lock);
+
+DEFINE_MUTEX(control_mutex);
+struct proc_dir_entry *proc_directory;
+
+static const struct card_driver *driver;
+
+static int probe(struct lab_node *card)
+{
+	card->counters.attached_at = now_us();
+	return driver->probe(card);
+}
+
+static void remove(struct lab_node *card)
+{
+	struct lab_port *port;
+
+	if (!card->host)
+		return;
+
+	/* A driver that leaves aborts the commands that it is waiting for. */
+	WRITE_ONCE(card->detaching, true);
+	firmware_recheck_hangs();
+	driver->remove(card);
+	WRITE_ONCE(card->detaching, false);
+
+	guard(spinlock_irqsave)(&iblab_lock);
+	for_each_port(port, card)
+		port->host_capabilities = 0;
+}
+
+/* With no driver loaded the card waits for one, as it would on a PCI bus. */
+int attach_driver(struct lab_node *card, struct net *net)
+{
+	int error;
+
+	if (card->host_net)
+		return -EBUSY;
+	card->host_net = get_net(net);
+	error = driver ? probe(card) : 0;
+	if (error)
+		detach_driver(card);
+	return error;
+}
+
+void detach_driver(struct lab_node *card)
+{
+	if (!card->host_net)
+		return;
+	remove(card);
+	put_net(card->host_net);
+	card->host_net = NULL;
+}
+
+int add_smi_device(struct lab_node *card, const char *name)
+{
+	return card->host ? driver->add_smi_device(card, name) : -ENODEV;
+}
+
+void host_receive(struct lab_port *port, const struct packet *packet, u16 pkey_index)
+{
+	if (port->node->host)
+		driver->receive(port, packet, pkey_index);
+}
+
+void host_notify(struct lab_port *port, enum ib_event_type event)
+{
+	if (port->node->host)
+		driver->notify(port, event);
+}
+
+static void remove_all(void)
+{
+	struct lab_node *card;
+
+	list_for_each_entry(card, &nodes, list)
+		remove(card);
+	driver = NULL;
+}
+
+int iblab_register_driver(const struct card_driver *new_driver)
+{
+	struct lab_node *card;
+
+	guard(mutex)(&control_mutex);
+	driver = new_driver;
+	list_for_each_entry(card, &nodes, list) {
+		int error = card->host_net ? probe(card) : 0;
+
+		if (error) {
+			remove_all();
+			return error;
+		}
+	}
+	return 0;
+}
+EXPORT_SYMBOL_GPL(iblab_register_driver);
+
+void iblab_unregister_driver(void)
+{
+	guard(mutex)(&control_mutex);
+	remove_all();
+}
+EXPORT_SYMBOL_GPL(iblab_unregister_driver);
+
+static int __init iblab_init(void)
+{
+	int error;
+
+	proc_directory = proc_mkdir("iblab", NULL);
+	if (!proc_directory)
+		return -ENOMEM;
+	error = control_create();
+	if (error)
+		proc_remove(proc_directory);
+	return error;
+}
+
+static void __exit iblab_exit(void)
+{
+	proc_remove(proc_directory);
+	nodes_destroy();
+}
+
+module_init(iblab_init);
+module_exit(iblab_exit);
+MODULE_DESCRIPTION("Virtual InfiniBand cards, switches and cables, for tests");
+MODULE_LICENSE("GPL");
