@@ -158,6 +158,11 @@ static inline u64 port_guid(const struct lab_port *port)
 	return node->sw || node->port_count == 1 ? node->guid : node->guid + port->number;
 }
 
+static inline bool is_ethernet(const struct lab_port *port)
+{
+	return port->settings.link == LINK_ETHERNET;
+}
+
 static inline u16 port_lid(const struct lab_port *port)
 {
 	return be16_to_cpu(port->assigned.lid);

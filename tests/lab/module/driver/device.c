@@ -37,7 +37,7 @@ static int modify_device(struct ib_device *ib, int mask, struct ib_device_modify
 
 static int gid_count(const struct lab_port *port)
 {
-	return port->settings.link == LINK_ETHERNET ? ETHERNET_GIDS : INFINIBAND_GIDS;
+	return is_ethernet(port) ? ETHERNET_GIDS : INFINIBAND_GIDS;
 }
 
 static int query_port(struct ib_device *ib, u32 number, struct ib_port_attr *attr)
@@ -95,9 +95,7 @@ static int get_port_immutable(struct ib_device *ib, u32 number, struct ib_port_i
 
 static enum rdma_link_layer get_link_layer(struct ib_device *ib, u32 number)
 {
-	if (hardware_port(ib, number)->settings.link == LINK_ETHERNET)
-		return IB_LINK_LAYER_ETHERNET;
-	return IB_LINK_LAYER_INFINIBAND;
+	return is_ethernet(hardware_port(ib, number)) ? IB_LINK_LAYER_ETHERNET : IB_LINK_LAYER_INFINIBAND;
 }
 
 static int query_gid(struct ib_device *ib, u32 number, int index, union ib_gid *gid)

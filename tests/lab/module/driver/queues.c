@@ -217,7 +217,7 @@ static void address_packet(struct packet *packet, const struct lab_port *port, c
 	};
 }
 
-/* ib_mad passes IB_QP_SET_QKEY for "the QP's own Q_Key", and umad passes the caller's. */
+/* A Q_Key with its top bit set, as ib_mad and umad give it, means the sending QP's own. */
 static bool destination_accepts(const struct ib_qp *qp, const struct ib_ud_wr *request)
 {
 	if (request->remote_qpn != qp->qp_num)

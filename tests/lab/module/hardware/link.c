@@ -18,10 +18,11 @@ void link_set_state(struct lab_port *port, enum ib_port_state state)
 static void train_end(struct lab_port *port)
 {
 	struct lab_node *node = port->node;
+	bool trains = port->peer && is_ethernet(port) == is_ethernet(port->peer);
 
-	link_set_state(port, port->peer ? IB_PORT_INIT : IB_PORT_DOWN);
+	link_set_state(port, trains ? IB_PORT_INIT : IB_PORT_DOWN);
 	/* Ethernet waits for no subnet manager. */
-	if (port->peer && port->settings.link == LINK_ETHERNET)
+	if (trains && is_ethernet(port))
 		link_set_state(port, IB_PORT_ACTIVE);
 	if (node->sw) {
 		node->sw->info[SWITCH_INFO_STATE_BYTE] |= SWITCH_INFO_PORT_STATE_CHANGE;

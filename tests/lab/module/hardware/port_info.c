@@ -2,13 +2,17 @@
 /* A port as the SM sees it, in the PortInfo attribute, and as its driver does. */
 #include "hardware.h"
 
-/* The kernel's struct stops short of the extended speeds. */
-struct full_port_info {
+/* The kernel's struct has only padding where the extended speeds are. */
+union full_port_info {
 	struct ib_port_info base;
-	__be16 cap_mask2;
-	u8 extended_active_supported;
-	u8 extended_enabled;
-} __packed;
+	struct {
+		u8 named_by_the_kernel[offsetofend(struct ib_port_info, link_roundtrip_latency)];
+		__be16 cap_mask2;
+		u8 extended_active_supported;
+		u8 extended_enabled;
+	};
+};
+static_assert(sizeof(union full_port_info) == IB_SMP_DATA_SIZE);
 
 /* From Linux 6.12's headers; 6.1 has no names for XDR. */
 #define CAP2_EXTENDED_SPEEDS2 BIT(11)
@@ -87,7 +91,7 @@ static u8 speed_bit(enum link_speed speed, enum link_speed first, enum link_spee
 	return speed < first ? 0 : BIT(min(speed, last) - first);
 }
 
-static void fill_link(const struct lab_port *port, struct full_port_info *info)
+static void fill_link(const struct lab_port *port, union full_port_info *info)
 {
 	enum link_speed supported = port->settings.speed;
 	enum link_speed enabled = min(port->settings.speed, port->settings.speed_enabled);
@@ -107,15 +111,13 @@ static void fill_link(const struct lab_port *port, struct full_port_info *info)
 
 void port_info_get(const struct lab_port *port, const struct lab_port *asked_through, u8 *data)
 {
-	struct full_port_info info = { .base = port->assigned };
-
-	BUILD_BUG_ON(sizeof(info) < IB_SMP_DATA_SIZE);
+	union full_port_info info = { .base = port->assigned };
 	/* A switch's outer ports have no capabilities of their own. */
-	if (!port->node->sw || port->number == 0) {
-		info.base.cap_mask = cpu_to_be32(port_capabilities(port));
-		info.cap_mask2 = cpu_to_be16(port_capabilities2(port));
-		info.base.guid_cap = GUID_COUNT;
-	}
+	bool is_end_port = !port->node->sw || port->number == 0;
+
+	info.base.cap_mask = cpu_to_be32(is_end_port ? port_capabilities(port) : 0);
+	info.cap_mask2 = cpu_to_be16(is_end_port ? port_capabilities2(port) : 0);
+	info.base.guid_cap = is_end_port ? GUID_COUNT : 0;
 	info.base.local_port_num = asked_through->number;
 	info.base.vlcap_inittype = ONE_DATA_VL << 4;
 	info.base.inittypereply_mtucap = IB_MTU_4096;

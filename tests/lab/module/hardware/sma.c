@@ -9,6 +9,7 @@
 #define INVALID IB_MGMT_MAD_STATUS_INVALID_ATTRIB_VALUE
 
 #define MULTICAST_TABLE_SIZE 32
+#define MELLANOX_EXTENDED_PORT_INFO cpu_to_be16(0xff90)
 
 static bool is_set(const struct ib_smp *smp)
 {
@@ -158,6 +159,10 @@ static u16 serve_attribute(struct lab_port *port, struct ib_smp *smp)
 	case IB_SMP_ATTR_VL_ARB_TABLE:
 	case IB_SMP_ATTR_MCAST_FORWARD_TABLE:
 		/* These steer no management traffic, so an echo will do. */
+		return OK;
+	case MELLANOX_EXTENDED_PORT_INFO:
+		/* No FDR10. */
+		memset(smp->data, 0, sizeof(smp->data));
 		return OK;
 	default:
 		return UNSUPPORTED;

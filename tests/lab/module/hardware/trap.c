@@ -72,7 +72,7 @@ void trap_description_written(struct lab_node *card, bool changed)
 	if (!write_raises_trap(card, changed))
 		return;
 	for_each_port(port, card) {
-		if (port->state != IB_PORT_ACTIVE || port->settings.link == LINK_ETHERNET)
+		if (port->state != IB_PORT_ACTIVE || is_ethernet(port))
 			continue;
 		port->counters.firmware_traps++;
 		if (!take_one(&port->settings.lose_traps))

@@ -4,11 +4,7 @@
 
 static struct lab_port *far_end(struct lab_port *port)
 {
-	struct lab_port *peer = port->peer;
-
-	if (!peer || port->settings.link == LINK_ETHERNET || peer->settings.link == LINK_ETHERNET)
-		return NULL;
-	return peer;
+	return port->state == IB_PORT_DOWN || is_ethernet(port) ? NULL : port->peer;
 }
 
 static struct lab_port *switch_exit(struct lab_node *node, u8 number)
