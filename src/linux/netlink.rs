@@ -1,0 +1,84 @@
+//! Netlink sockets that believe the kernel and nobody else.
+
+use std::io;
+use std::os::fd::{AsFd, BorrowedFd};
+
+use netlink_packet_core::{NLM_F_DUMP, NLMSG_DONE, NLMSG_ERROR, NetlinkBuffer};
+use netlink_sys::{Socket, SocketAddr};
+
+use crate::wire::netlink::messages;
+
+/// The kernel sizes the datagrams of a dump to the reader's buffer, and no event is larger.
+const DATAGRAM_BYTES: usize = 8192;
+
+pub struct Netlink(Socket);
+
+impl Netlink {
+    pub fn open(protocol: isize) -> io::Result<Netlink> {
+        let mut socket = Socket::new(protocol)?;
+        socket.bind_auto()?;
+        Ok(Netlink(socket))
+    }
+
+    pub fn subscribe(protocol: isize, group: u32) -> io::Result<Netlink> {
+        let netlink = Netlink::open(protocol)?;
+        netlink.0.add_membership(group)?;
+        netlink.0.set_non_blocking(true)?;
+        Ok(netlink)
+    }
+
+    /// Passes each waiting event to `take`, and says whether some were lost.
+    pub fn drain(&self, mut take: impl FnMut(&[u8])) -> bool {
+        // Bounded, so that a flood starves nothing; the rest wake the loop again.
+        const MOST_AT_ONCE: usize = 1024;
+        let mut datagram = Vec::with_capacity(DATAGRAM_BYTES);
+        let mut overflowed = false;
+        for _ in 0..MOST_AT_ONCE {
+            match self.receive(&mut datagram) {
+                Ok(()) => take(&datagram),
+                Err(error) if error.raw_os_error() == Some(libc::ENOBUFS) => overflowed = true,
+                Err(_) => break,
+            }
+        }
+        overflowed
+    }
+
+    /// Sends `request`, and parses the reply, or each reply of a dump.
+    pub fn ask<T>(&self, request: &[u8], parse: impl Fn(&[u8]) -> Option<T>) -> io::Result<Vec<T>> {
+        let is_dump = NetlinkBuffer::new(request).flags() & NLM_F_DUMP != 0;
+        self.0.send_to(request, &SocketAddr::new(0, 0), 0)?;
+        let mut replies = Vec::new();
+        let mut datagram = Vec::with_capacity(DATAGRAM_BYTES);
+        loop {
+            self.receive(&mut datagram)?;
+            for message in messages(&datagram) {
+                if matches!(message.kind, NLMSG_DONE | NLMSG_ERROR) {
+                    return match message.payload.first_chunk().map_or(0, |&code| i32::from_ne_bytes(code)) {
+                        0 => Ok(replies),
+                        code => Err(io::Error::from_raw_os_error(code.saturating_neg())),
+                    };
+                }
+                replies.extend(parse(message.payload));
+                if !is_dump {
+                    return Ok(replies);
+                }
+            }
+        }
+    }
+
+    /// A datagram from any process comes out empty.
+    fn receive(&self, datagram: &mut Vec<u8>) -> io::Result<()> {
+        datagram.clear();
+        let (_, sender) = self.0.recv_from(datagram, 0)?;
+        if sender.port_number() != 0 {
+            datagram.clear();
+        }
+        Ok(())
+    }
+}
+
+impl AsFd for Netlink {
+    fn as_fd(&self) -> BorrowedFd<'_> {
+        self.0.as_fd()
+    }
+}

@@ -1,0 +1,47 @@
+//! A description that is fit to write to a card.
+
+use std::fmt;
+
+use crate::text::{Printable, Text};
+
+/// The field has 64 bytes. The last stays NUL, as C readers expect and Omni-Path enforces.
+pub const MAX_BYTES: usize = 63;
+
+/// UTF-8 of 1 to [`MAX_BYTES`] bytes, with no control character.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Description(String);
+
+impl Description {
+    pub fn new(text: &str) -> Option<Description> {
+        let is_valid = (1..=MAX_BYTES).contains(&text.len()) && !text.contains(char::is_control);
+        is_valid.then(|| Description(text.to_owned()))
+    }
+
+    pub fn from_text(text: &Text) -> Option<Description> {
+        Description::new(str::from_utf8(text.as_bytes()).ok()?)
+    }
+
+    pub fn as_str(&self) -> &str {
+        &self.0
+    }
+
+    pub fn matches(&self, text: &Text) -> bool {
+        self.0.as_bytes() == text.as_bytes()
+    }
+}
+
+impl fmt::Display for Description {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        Printable(&self.0).fmt(f)
+    }
+}
+
+/// topograph drops an adapter whose name is not exactly two words.
+pub fn has_two_words(name: &str) -> bool {
+    name.split_whitespace().count() == 2
+}
+
+/// `ibnetdiscover` prints names between quotes, unescaped, and its readers split on them.
+pub fn has_quotes(name: &str) -> bool {
+    name.contains(['"', '\''])
+}

@@ -1,0 +1,104 @@
+//! The format language: `%h %d` and its kin.
+
+use serde::Deserialize;
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Piece {
+    Literal(String),
+    /// `%h`: the hostname up to its first dot.
+    Host,
+    /// `%H`
+    FullHost,
+    /// `%d`
+    Device,
+    /// `%n`: openibd's number for the device.
+    Number,
+    /// `%g`
+    Guid,
+    /// `%p`
+    PciAddress,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Deserialize)]
+#[serde(try_from = "String")]
+pub struct Format(Vec<Piece>);
+
+#[derive(Debug, PartialEq, Eq, thiserror::Error)]
+pub enum FormatError {
+    #[error("%% is not a format code (only a systemd unit needs its % doubled)")]
+    DoubledPercent,
+    #[error("%{} is not a format code (the codes are %h, %H, %d, %n, %g and %p)", .0.escape_debug())]
+    UnknownCode(char),
+    #[error("the format ends in a lone %")]
+    LonePercent,
+    #[error("the format holds the control character {0:?}")]
+    Control(char),
+    #[error("the format is blank")]
+    Blank,
+}
+
+impl Format {
+    /// Reads a format as rdma-ndd does, dropping what it does not know, and tells the first flaw.
+    pub fn lenient(text: &str) -> (Format, Option<FormatError>) {
+        let mut pieces = Vec::new();
+        let mut flaws = Vec::from_iter(text.chars().find(|c| c.is_control()).map(FormatError::Control));
+        let mut characters = text.trim_matches(char::is_control).chars();
+        while let Some(character) = characters.next() {
+            if character == '%' {
+                match code(characters.next()) {
+                    Ok(piece) => pieces.push(piece),
+                    Err(flaw) => flaws.push(flaw),
+                }
+                continue;
+            }
+            // A tab or a newline between words still parts them.
+            let character = if character.is_control() { ' ' } else { character };
+            match pieces.last_mut() {
+                Some(Piece::Literal(literal)) => literal.push(character),
+                _ => pieces.push(Piece::Literal(character.into())),
+            }
+        }
+        if text.trim().is_empty() {
+            flaws.push(FormatError::Blank);
+        }
+        (Format(pieces), flaws.into_iter().next())
+    }
+
+    pub fn pieces(&self) -> &[Piece] {
+        &self.0
+    }
+
+    pub fn needs_host(&self) -> bool {
+        self.0.contains(&Piece::Host) || self.0.contains(&Piece::FullHost)
+    }
+}
+
+fn code(letter: Option<char>) -> Result<Piece, FormatError> {
+    match letter.ok_or(FormatError::LonePercent)? {
+        'h' => Ok(Piece::Host),
+        'H' => Ok(Piece::FullHost),
+        'd' => Ok(Piece::Device),
+        'n' => Ok(Piece::Number),
+        'g' => Ok(Piece::Guid),
+        'p' => Ok(Piece::PciAddress),
+        '%' => Err(FormatError::DoubledPercent),
+        other => Err(FormatError::UnknownCode(other)),
+    }
+}
+
+impl Default for Format {
+    fn default() -> Format {
+        Format::lenient("%h %d").0
+    }
+}
+
+impl TryFrom<String> for Format {
+    type Error = FormatError;
+
+    fn try_from(text: String) -> Result<Format, FormatError> {
+        match Format::lenient(&text) {
+            (format, None) => Ok(format),
+            (_, Some(flaw)) => Err(flaw),
+        }
+    }
+}

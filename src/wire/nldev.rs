@@ -1,0 +1,105 @@
+//! RDMA netlink's device family, NLDEV. The numbers are from the kernel's `rdma_netlink.h`.
+
+use netlink_packet_core::NLM_F_DUMP;
+
+use super::netlink::{self, attribute, sized_attribute};
+use crate::ids::{Guid, Lid, PortNumber};
+use crate::text::Text;
+
+/// Before Linux 6.12, joining it succeeds and nothing ever comes.
+pub const MONITOR_GROUP: u32 = 4;
+
+const FAMILY: u16 = 5 << 10;
+const GET: u16 = FAMILY + 1;
+const PORT_GET: u16 = FAMILY + 5;
+const MONITOR: u16 = FAMILY + 28;
+
+const DEV_INDEX: u16 = 1;
+const DEV_NAME: u16 = 2;
+const PORT_INDEX: u16 = 3;
+const CAP_FLAGS: u16 = 4;
+const NODE_GUID: u16 = 6;
+const LID: u16 = 9;
+const SM_LID: u16 = 10;
+const LMC: u16 = 11;
+const PORT_STATE: u16 = 12;
+const DEV_PROTOCOL: u16 = 67;
+const DEV_TYPE: u16 = 99;
+const EVENT_TYPE: u16 = 102;
+
+pub fn devices_request() -> Vec<u8> {
+    netlink::request(GET, NLM_F_DUMP, &[], &[])
+}
+
+pub fn port_request(device_index: u32, port: PortNumber) -> Vec<u8> {
+    netlink::request(PORT_GET, 0, &[], &[(DEV_INDEX, &device_index.to_ne_bytes()), (PORT_INDEX, &port.to_ne_bytes())])
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Device {
+    pub index: u32,
+    pub name: Text,
+    pub guid: Guid,
+    pub is_omni_path: bool,
+    /// It shares its parent's firmware, and so its parent's description.
+    pub is_sub_device: bool,
+}
+
+impl Device {
+    pub fn parse(payload: &[u8]) -> Option<Device> {
+        Some(Device {
+            index: u32::from_ne_bytes(sized_attribute(payload, DEV_INDEX)?),
+            name: Text::new(attribute(payload, DEV_NAME)?),
+            guid: Guid(u64::from_ne_bytes(sized_attribute(payload, NODE_GUID)?)),
+            is_omni_path: attribute(payload, DEV_PROTOCOL) == Some(b"opa\0"),
+            is_sub_device: attribute(payload, DEV_TYPE).is_some_and(|kind| kind != [0]),
+        })
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum State {
+    Down,
+    /// Init or Armed.
+    Initializing,
+    Active,
+}
+
+/// One consistent reading of an InfiniBand or Omni-Path port.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Port {
+    pub state: State,
+    pub lid: Lid,
+    pub lmc: u8,
+    pub sm_lid: Lid,
+    pub capability_mask: u32,
+}
+
+impl Port {
+    pub fn parse(payload: &[u8]) -> Option<Port> {
+        let lid = |kind| sized_attribute(payload, kind).map(u32::from_ne_bytes).map(Lid);
+        Some(Port {
+            state: match sized_attribute(payload, PORT_STATE)? {
+                [2 | 3] => State::Initializing,
+                [4 | 5] => State::Active,
+                _ => State::Down,
+            },
+            lid: lid(LID)?,
+            lmc: u8::from_ne_bytes(sized_attribute(payload, LMC)?),
+            sm_lid: lid(SM_LID)?,
+            // CapabilityMask2 is the upper half.
+            capability_mask: u64::from_ne_bytes(sized_attribute(payload, CAP_FLAGS)?) as u32,
+        })
+    }
+}
+
+/// Whether a datagram of the monitor group tells of a device that came, went or was renamed.
+pub fn tells_of_device(datagram: &[u8]) -> bool {
+    const REGISTER: u8 = 0;
+    const UNREGISTER: u8 = 1;
+    const RENAME: u8 = 4;
+    netlink::messages(datagram).any(|message| {
+        message.kind == MONITOR
+            && matches!(sized_attribute(message.payload, EVENT_TYPE), Some([REGISTER | UNREGISTER | RENAME]))
+    })
+}
