@@ -25,11 +25,16 @@ daemon_log() {
     cat "$LAB_LOGS/nodedescd.log"
 }
 
+# A scenario's output is a terminal, on which `status` would show its progress.
+status_json() {
+    nodedescd status --json 2>>"$LAB_LOGS/status.log" || true
+}
+
 # status_of DEVICE[:NUMBER] FIELD: from `nodedescd status --json`.
 status_of() {
     local port=1
     [[ $1 != *:* ]] || port=${1#*:}
-    { nodedescd status --json || true; } | jq -r --arg device "${1%:*}" --argjson port "$port" --arg field "$2" \
+    status_json | jq -r --arg device "${1%:*}" --argjson port "$port" --arg field "$2" \
         '.ports[] | select(.device == $device and .port == $port) | .[$field]'
 }
 

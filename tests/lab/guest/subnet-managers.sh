@@ -67,7 +67,7 @@ resume_sm() {
     kill -CONT "$(sm_pid "$1")"
 }
 
-# plug_and_stall_sm PORT FABRIC: the SM reads the card's name and then freezes, until `resume_sm`, with the port in Init.
+# plug_and_stall_sm PORT FABRIC: the SM reads the name, then freezes with the port in Init until `resume_sm`.
 plug_and_stall_sm() {
     local pid
     pid=$(sm_pid "$2")

@@ -17,7 +17,7 @@ tune hangs hang_writes=0
 eventually expect "node07 hangs" sm_name hangs
 
 expect 1 count refuses writes
-expect 1 grep -c refuses "$LAB_LOGS/nodedescd.log"
-eventually matches discards daemon_log
+expect 1 grep -c refuses: <(daemon_log)
+eventually matches 'discards: cannot write' daemon_log
 expect wrong-card status_of discards verdict
 stop_daemon

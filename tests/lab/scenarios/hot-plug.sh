@@ -10,7 +10,7 @@ rdma dev set mlx5_0 name ibp1s0
 eventually expect "node07 ibp1s0" sm_name mlx5_0
 
 detach mlx5_0
-expect '[]' jq -c .ports <(nodedescd status --json)
+expect '[]' jq -c .ports <(status_json)
 attach mlx5_0
 eventually expect "node07 mlx5_0" sm_name mlx5_0
 

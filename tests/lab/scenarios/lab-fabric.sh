@@ -13,6 +13,7 @@ adapter mlx5_0 A ipoib=yes
 
 expect 'host7 \x1b[2J' card_name host7
 expect 43 node_records
+lacks 'ERR [0-9A-F]{4}' sm_log A
 expect 0x8002 cat /sys/class/infiniband/mlx5_0/ports/1/pkeys/0
 expect 0x7fff cat /sys/class/infiniband/mlx5_0/ports/1/pkeys/1
 

@@ -7,7 +7,7 @@ matches 'node07 mlx5_0' last_output
 matches root last_output
 
 for arguments in --once --foreground; do
-    exits 1 as_nobody timeout 30 nodedescd $arguments
+    exits 2 as_nobody timeout 30 nodedescd $arguments
     matches root last_output
     expect 1 grep -c . <(last_output)
 done
