@@ -39,10 +39,15 @@ fn is_stand_in(name: &str) -> bool {
     let holds_name = |path| files::read_lines(path).is_ok_and(|lines| lines.iter().any(|line| line == name));
     if holds_name("/etc/hostname") {
         // One image may boot many machines, so only the command line can vouch for its copy.
-        return Path::new("/etc/initrd-release").exists() && !is_on_command_line(name);
+        return is_in_initramfs() && !is_on_command_line(name);
     }
     holds_name("/run/systemd/default-hostname")
         || files::read_variable("/etc/os-release", "DEFAULT_HOSTNAME").is_some_and(|fallback| fallback == name)
+}
+
+/// By systemd's two conventions.
+fn is_in_initramfs() -> bool {
+    Path::new("/etc/initrd-release").exists() || std::env::var_os("SYSTEMD_IN_INITRD").is_some_and(|value| value == "1")
 }
 
 fn is_on_command_line(name: &str) -> bool {
