@@ -1,0 +1,141 @@
+//! The settings file as people save it, and the command line around it.
+
+use std::time::Duration;
+
+use assert_cmd::cargo::cargo_bin_cmd;
+use nodedescd::config::{HostSource, Settings, Sources};
+use nodedescd::exit::{Exit, Fatal};
+use nodedescd::linux::hostname;
+use nodedescd::naming::Format;
+use tempfile::NamedTempFile;
+
+const CLEAN: &str =
+    "format = \"%h HCA-%n\"\nmend = false\npoll_seconds = 0\n[[device]]\nname = \"rxe*\"\nexclude = true\n";
+
+fn file(content: impl AsRef<[u8]>) -> NamedTempFile {
+    let file = NamedTempFile::new().unwrap();
+    std::fs::write(&file, content).unwrap();
+    file
+}
+
+fn load(content: impl AsRef<[u8]>) -> Result<Settings, Fatal> {
+    let file = file(content);
+    Ok(Sources { path: Some(file.path().to_owned()), ..Sources::default() }.reread()?.settings()?.0)
+}
+
+fn format(text: &str) -> Format {
+    Format::try_from(text.to_owned()).unwrap()
+}
+
+#[test]
+fn an_empty_file_gives_the_defaults_and_a_key_changes_only_itself() {
+    assert_eq!(load("").unwrap(), Settings::default());
+    let expected =
+        Settings { verify_interval: Some(Duration::from_secs(60)), poll_interval: None, ..Settings::default() };
+    assert_eq!(load("verify_seconds = 60\npoll_seconds = 0").unwrap(), expected);
+}
+
+#[test]
+fn a_file_reads_the_same_however_an_editor_saves_it() {
+    let clean = load(CLEAN).unwrap();
+    assert_eq!((&clean.format, clean.mend, clean.devices.len()), (&format("%h HCA-%n"), false, 1));
+    let saved = [
+        CLEAN.replace('\n', "\r\n"),
+        format!("\u{feff}{CLEAN}"),
+        CLEAN.replace('\n', " \t\n\n  "),
+        CLEAN.trim_end().to_owned(),
+    ];
+    saved.iter().for_each(|text| assert_eq!(load(text).unwrap(), clean, "{text:?}"));
+}
+
+#[test]
+fn a_fault_is_named_with_its_line() {
+    let faults: [(&[u8], &str); 15] = [
+        (b"\nfromat = \"%h\"", "line 2: unknown field `fromat`"),
+        (b"Format = \"%h\"", "line 1: unknown field `Format`, expected one of `format`"),
+        (b"\r\n\r\nmend = \"no\"", "line 3: invalid type"),
+        (b"poll_seconds = -1", "line 1: invalid value"),
+        (b"\nformat = \"%h %q\"", "line 2: %q is not a format code"),
+        (b"format = \"%%h\"", "line 1: %% is not a format code"),
+        (b"format = \"%h\\u001b\"", "line 1: the format holds the control character"),
+        (b"format = \" \"", "line 1: the format is blank"),
+        (b"\nhost = \"localhost\"", "line 2: host must be one word"),
+        (b"host = \"a\"\nhost_file = \"/a\"", "line 2: set host or host_file, not both"),
+        (b"host_file = \"name\"", "line 1: host_file must be an absolute path"),
+        (b"\n[[device]]\nexclude = true", "line 2: a [[device]] needs a name or a guid"),
+        (b"[[device]]\nguid = \"0x12\"", "line 2: a GUID is 16 hexadecimal digits"),
+        (b"[[device]]\nname = \"a\"\nmend = false", "line 3: unknown field `mend`"),
+        (b"#\n# caf\xe9\n", "line 2: this is not UTF-8 text"),
+    ];
+    for (content, expected) in faults {
+        let error = load(content).unwrap_err();
+        assert!(error.exit == Exit::Usage && error.message.contains(expected), "{error} lacks {expected}");
+    }
+}
+
+#[test]
+fn a_file_over_one_mebibyte_is_refused() {
+    assert!(load("#".repeat(1 << 20)).is_ok());
+    assert!(load("#".repeat((1 << 20) + 1)).unwrap_err().message.contains("larger than 1 MiB"));
+}
+
+#[test]
+fn the_flag_beats_the_variable_and_that_beats_the_file() {
+    let mut sources = Sources { file: "format = \"file %d\"".to_owned(), ..Sources::default() };
+    assert_eq!(sources.settings().unwrap().0.format, format("file %d"));
+    sources.variable = Some("variable %d".to_owned());
+    assert_eq!(sources.settings().unwrap().0.format, format("variable %d"));
+    sources.flag = Some("flag %d".to_owned());
+    assert_eq!(sources.settings().unwrap().0.format, format("flag %d"));
+}
+
+#[test]
+fn a_doubtful_variable_is_taken_with_a_warning() {
+    for (variable, warning) in [("/root %d", "write %%h"), ("%h %q%d", "%q is not a format code")] {
+        let (_, warnings) = Sources { variable: Some(variable.to_owned()), ..Sources::default() }.settings().unwrap();
+        assert!(warnings.len() == 1 && warnings[0].contains(warning), "{warnings:?}");
+    }
+}
+
+#[test]
+fn a_host_file_gives_one_word_or_nothing_or_an_error() {
+    let read = |content: &str| {
+        let file = file(content);
+        let host = hostname::read(&Settings { host: HostSource::File(file.path().to_owned()), ..Settings::default() });
+        host.map(|host| host.map(|host| host.full().to_owned())).map_err(|error| error.to_string())
+    };
+    for content in ["n7", "n7\n", "\u{feff}# set at boot\r\n\r\n n7 \r\n"] {
+        assert_eq!(read(content), Ok(Some("n7".to_owned())), "{content:?}");
+    }
+    assert_eq!([read(""), read("localhost\n")], [Ok(None), Ok(None)]);
+    assert!(
+        ["HOST = n7", "a\nb"].iter().all(|content| read(content).is_err_and(|error| error.contains("single word")))
+    );
+}
+
+#[test]
+fn every_command_exits_2_on_bad_settings_and_names_the_file() {
+    let file = file("\nbogus = 1");
+    for command in [&[][..], &["--once"], &["status"]] {
+        let run = cargo_bin_cmd!().args(command).arg("--config").arg(file.path()).assert().code(2).stdout("");
+        let said = String::from_utf8_lossy(&run.get_output().stderr).into_owned();
+        assert!(said.starts_with(&format!("nodedescd: {}, line 2: ", file.path().display())), "{said}");
+    }
+}
+
+#[test]
+fn bad_usage_exits_2() {
+    let usages = [
+        &["--timeout", "5"][..],
+        &["--dry-run"],
+        &["--once", "--timeout", "0"],
+        &["--once", "--timeout", "nan"],
+        &["--once", "status"],
+        &["status", "--format", "%q"],
+        &["status", "--config", "/nonexistent.toml"],
+        &["status", "--config", "/dev/zero"],
+    ];
+    for usage in usages {
+        cargo_bin_cmd!().args(usage).assert().code(2).stdout("");
+    }
+}
