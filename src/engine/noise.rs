@@ -8,7 +8,7 @@ use std::time::Duration;
 use crate::time::Moment;
 
 /// OpenSM's 5 s, and a margin for its timer and for the fabric.
-pub const TRAP_GAP: Duration = Duration::from_secs(6);
+pub const TRAP_GAP: Duration = Duration::from_millis(5500);
 
 /// One under OpenSM's ten: a write and a trap can be under way together.
 const LONGEST_RUN: u32 = 9;

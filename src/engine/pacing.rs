@@ -12,7 +12,7 @@ use super::job::Link;
 pub struct Pacing {
     /// Between the first queries of neighbouring LIDs.
     pub turn: Duration,
-    /// A further query waits this many times as long as the last one took.
+    /// On average, a further query waits this many times as long as the last one took.
     pub round_trips: u32,
     /// Times the LID, the most that such a wait can be: a slow SM on a small fabric is no crowd.
     pub patience: Duration,
@@ -20,28 +20,31 @@ pub struct Pacing {
 
 /// These LIDs take quicker turns, so that a small fabric is through in a second.
 const SMALL_FABRIC: u32 = 256;
+/// Twice the time that OpenSM needs to answer every port of a full subnet.
+const LONGEST_WAIT: Duration = Duration::from_secs(900);
 
 impl Pacing {
     /// A turn is somewhat longer than OpenSM needs for one query on a full subnet.
     pub const DAEMON: Pacing =
-        Pacing { turn: Duration::from_millis(12), round_trips: 1000, patience: Duration::from_millis(50) };
+        Pacing { turn: Duration::from_millis(12), round_trips: 2500, patience: Duration::from_millis(150) };
 
     /// Somebody is waiting: ask at once, and hold back only if the SA is slow.
     pub const MANUAL: Pacing = Pacing { turn: Duration::ZERO, round_trips: 100, patience: Duration::from_micros(200) };
 
     pub(super) fn first_query(&self, link: Link) -> Duration {
-        let quick = slot(link).min(SMALL_FABRIC);
-        self.turn * quick / 3 + self.turn * (slot(link) - quick)
+        self.by_lid(link, self.turn)
     }
 
+    /// The mean wait before a further query.
     pub(super) fn further_query(&self, link: Link, round_trip: Duration) -> Duration {
-        round_trip.saturating_mul(self.round_trips).min(self.patience * slot(link))
+        round_trip.saturating_mul(self.round_trips).min(self.by_lid(link, self.patience)).min(LONGEST_WAIT)
     }
-}
 
-fn slot(link: Link) -> u32 {
-    const UNICAST_LIDS: u32 = 0xc000;
-    link.lid.0.checked_shr(link.lmc.into()).unwrap_or(0) % UNICAST_LIDS
+    fn by_lid(&self, link: Link, per_lid: Duration) -> Duration {
+        const UNICAST_LIDS: u32 = 0xc000;
+        let slot = link.lid.0.checked_shr(link.lmc.into()).unwrap_or(0) % UNICAST_LIDS;
+        self.turn * slot.min(SMALL_FABRIC) / 3 + per_lid * slot.saturating_sub(SMALL_FABRIC)
+    }
 }
 
 /// `first`, multiplied by `factor` for each of `steps`, and at most `limit`.

@@ -14,8 +14,8 @@ use crate::time::Moment;
 /// Time for an SM to act on a trap, ours or the firmware's.
 pub(super) const SM_REACTION: Duration = Duration::from_millis(500);
 /// Gentle, so that the unluckiest port of a lossy fabric still gets a dozen tries in four minutes.
-const NOTICE_BACKOFF: f64 = 1.2;
-const LONGEST_NOTICE_GAP: Duration = Duration::from_secs(1800);
+const NOTICE_BACKOFF: f64 = 1.15;
+const LONGEST_NOTICE_GAP: Duration = Duration::from_secs(3600);
 /// Every so many notices also write the card again: our traps may be vanishing in a firewall, or
 /// the firmware may hold other text than the kernel's copy shows.
 const REWRITE_EVERY: u32 = 4;
@@ -278,7 +278,9 @@ impl Port {
     /// Plans a query after `delay`, or later if the SA was slow.
     fn ask_after(&mut self, delay: Duration, context: &mut Context) {
         self.next = self.link().map(|link| {
-            let paced = context.jitter(context.pacing.further_query(link, self.effort.round_trip));
+            // Spread from zero, so that load builds gradually and the next hosts to ask see it in time.
+            let spread = 2.0 * context.random.f64();
+            let paced = context.pacing.further_query(link, self.effort.round_trip).mul_f64(spread);
             (Step::Ask, context.now + delay.max(paced))
         });
     }

@@ -71,10 +71,10 @@ pub fn read_published() -> io::Result<(Vec<u8>, bool)> {
     }
 }
 
-/// Keeps a port's traps apart across processes: `--once` beside the daemon, or a restarted daemon.
+/// Keeps a port's traps apart where the engine cannot: across processes, and across driver reloads.
 pub fn claim_trap(port: Guid) -> bool {
     // Less than the engine's own gap, so that a lone engine is never refused.
-    let gap = TRAP_GAP - Duration::from_millis(500);
+    let gap = TRAP_GAP - Duration::from_millis(250);
     let claim = || -> io::Result<bool> {
         let file = open_private(&format!("trap-{port}"))?;
         file.lock()?;

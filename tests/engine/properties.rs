@@ -1,0 +1,136 @@
+//! After any order of events, losses and failures, the fabric ends right and was never harmed.
+
+use nodedescd::engine::{Event, Failure};
+use proptest::prelude::*;
+use proptest::test_runner::RngSeed;
+
+use crate::sim::Card;
+use crate::*;
+
+const CARDS: usize = 2;
+
+#[derive(Clone, Debug)]
+enum Mishap {
+    Hostname(&'static str),
+    Rename(usize, u8),
+    Reattach(usize),
+    Rival(usize),
+    UnseenRival(usize),
+    Recable(usize, usize, Cable),
+    Failover(usize),
+    Refusal(usize, Option<Failure>),
+    LoseTraps(usize, usize, u32),
+    LoseQueries(usize, usize, u32),
+    FailWrites(usize, u32),
+    Hang(usize, u64),
+    Hint,
+}
+
+fn mishap() -> impl Strategy<Value = Mishap> {
+    let (card, port, fabric) = (|| 0..CARDS, || 0..2_usize, || 0..2_usize);
+    let refusal = prop::option::of(prop::sample::select(vec![Failure::Silent, Failure::Busy, Failure::NoRecord]));
+    prop_oneof![
+        4 => prop::sample::select(vec!["a", "b", "c.example", "localhost", ""]).prop_map(Mishap::Hostname),
+        2 => (card(), 0..3_u8).prop_map(|(card, name)| Mishap::Rename(card, name)),
+        1 => card().prop_map(Mishap::Reattach),
+        2 => card().prop_map(Mishap::Rival),
+        1 => card().prop_map(Mishap::UnseenRival),
+        2 => (card(), port(), 0..3_usize).prop_map(|(card, port, cable)| {
+            Mishap::Recable(card, port, [Cable::None, Cable::Init(port), Cable::Active(port)][cable])
+        }),
+        1 => fabric().prop_map(Mishap::Failover),
+        1 => (fabric(), refusal).prop_map(|(fabric, refusal)| Mishap::Refusal(fabric, refusal)),
+        2 => (card(), port(), 0..6_u32).prop_map(|(card, port, count)| Mishap::LoseTraps(card, port, count)),
+        1 => (card(), port(), 0..6_u32).prop_map(|(card, port, count)| Mishap::LoseQueries(card, port, count)),
+        1 => (card(), 0..6_u32).prop_map(|(card, count)| Mishap::FailWrites(card, count)),
+        1 => (card(), prop::sample::select(vec![0, 3, 60])).prop_map(|(card, seconds)| Mishap::Hang(card, seconds)),
+        1 => Just(Mishap::Hint),
+    ]
+}
+
+fn befall(world: &mut World, mishap: Mishap) {
+    match mishap {
+        Mishap::Hostname(name) => world.set_hostname(0, name),
+        Mishap::Rename(card, name) => world.rename(card, &format!("ib{card}_{name}")),
+        Mishap::Reattach(card) => {
+            // The engine counts per registration: a new device's first write never waits.
+            check_rates(&world.cards[card]);
+            world.cards[card].writes.clear();
+            world.cards[card].ports.iter_mut().for_each(|port| port.traps.clear());
+            world.detach(card);
+            world.attach(card);
+        }
+        Mishap::Rival(card) => world.write(card, "rival"),
+        Mishap::UnseenRival(card) => world.write_unseen(card, "unseen rival"),
+        Mishap::Recable(card, port, cable) => world.plug(card, port, cable),
+        Mishap::Failover(fabric) => world.fail_over(fabric),
+        Mishap::Refusal(fabric, refusal) => world.fabrics[fabric].refusal = refusal,
+        Mishap::LoseTraps(card, port, count) => world.cards[card].ports[port].lose_traps = count,
+        Mishap::LoseQueries(card, port, count) => world.cards[card].ports[port].lose_queries = count,
+        Mishap::FailWrites(card, count) => world.cards[card].failing_writes = count,
+        Mishap::Hang(card, length) => world.cards[card].hang = seconds(length),
+        Mishap::Hint => world.tell(0, Event::LinkHint),
+    }
+}
+
+/// The longest run of `times` with no gap over OpenSM's 5 s.
+fn longest_run(mut times: Vec<Moment>) -> usize {
+    times.sort();
+    times.chunk_by(|a, b| b.since(*a) <= seconds(5)).map(<[Moment]>::len).max().unwrap_or(0)
+}
+
+fn check_rates(card: &Card) {
+    for port in &card.ports {
+        let traps = if port.has_qp0 { port.traps.as_slice() } else { &[] };
+        assert!(gaps(traps).iter().all(|&gap| gap > seconds(5)), "traps came {:?} apart", gaps(traps));
+        assert!(longest_run([&card.writes, traps].concat()) <= 10, "too long a run of writes and traps");
+    }
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig { cases: 400, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Default::default() })]
+
+    #[test]
+    fn the_fabric_ends_right_and_no_rate_rule_is_broken(
+        has_qp0: bool,
+        firmware_traps: bool,
+        longest_pause in prop::sample::select(vec![200, 3000, 30_000_u64]),
+        mishaps in prop::collection::vec((mishap(), 0.0..1.0), 0..80),
+    ) {
+        let mut world = host(Settings::default(), Mode::Daemon);
+        for card in 0..CARDS {
+            world.add_card(0, &format!("mlx5_{card}"), &[Cable::Active(0), Cable::Active(1)]);
+            // With neither kind of trap, nothing could reach the SM.
+            world.cards[card].firmware_traps = firmware_traps || !has_qp0;
+            world.cards[card].ports.iter_mut().for_each(|port| port.has_qp0 = has_qp0);
+            world.attach(card);
+        }
+        let mut hostname = "node07";
+        for (mishap, pause) in mishaps {
+            if let Mishap::Hostname(name @ ("a" | "b" | "c.example")) = mishap {
+                hostname = &name[..1];
+            }
+            befall(&mut world, mishap);
+            world.run(millis(longest_pause).mul_f64(pause));
+        }
+
+        world.fabrics.iter_mut().for_each(|sm| sm.refusal = None);
+        for card in 0..CARDS {
+            world.cards[card].hang = Duration::ZERO;
+            (0..2).for_each(|port| world.plug(card, port, Cable::Active(port)));
+        }
+        // A flap between two polls, or an SA that gave no record, is left to the slow timer.
+        let no_polls = Settings { poll_interval: None, ..Settings::default() };
+        world.run(seconds(600));
+        world.tell(0, Event::Settings(no_polls));
+        world.run(HOUR * 48);
+
+        prop_assert_eq!(verdicts(&world), [Verdict::Right; 2 * CARDS]);
+        for (index, card) in world.cards.iter().enumerate() {
+            for (fabric, port) in card.ports.iter().enumerate() {
+                prop_assert_eq!(world.sm_name(fabric, index), format!("{hostname} {}", card.identity.name));
+            }
+            check_rates(card);
+        }
+    }
+}
