@@ -6,6 +6,7 @@
 
 #define PERMISSIVE_LID 0xffff
 #define PKEY_FULL_MEMBER 0x8000
+#define ONE_DATA_VL 1
 
 /* SwitchInfo's PortStateChange bit. */
 #define SWITCH_INFO_STATE_BYTE 11

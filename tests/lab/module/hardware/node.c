@@ -32,6 +32,9 @@ static void port_power_on(struct lab_port *port)
 {
 	memset(&port->assigned, 0, sizeof(port->assigned));
 	port->assigned.gid_prefix = cpu_to_be64(DEFAULT_SUBNET_PREFIX);
+	/* OpenSM bounces a link on which it has to change either of these. */
+	port->assigned.neighbormtu_mastersmsl = IB_MTU_4096 << 4;
+	port->assigned.operationalvl_pei_peo_fpi_fpo = ONE_DATA_VL << 4;
 	memset(port->pkeys, 0, sizeof(port->pkeys));
 	port->pkeys[0] = cpu_to_be16(IB_DEFAULT_PKEY_FULL);
 }

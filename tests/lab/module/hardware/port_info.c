@@ -25,7 +25,6 @@ static_assert(sizeof(union full_port_info) == IB_SMP_DATA_SIZE);
 #define XDR_ENABLED 0x01
 
 #define CLIENT_REREGISTER 0x80
-#define ONE_DATA_VL 1
 #define GUID_COUNT 1
 
 static const u8 wire_widths[] = {

@@ -97,6 +97,9 @@ void wire_send(struct lab_port *from, struct packet *packet)
 {
 	struct lab_port *to;
 
+	/* Subnet management is local to its subnet, and takes no global route header. */
+	if (packet->qp == 0 && packet->has_grh)
+		return;
 	if (packet->header.mgmt_class == IB_MGMT_CLASS_SUBN_DIRECTED_ROUTE) {
 		packet->slid = PERMISSIVE_LID;
 		to = follow_directed_route(from, &packet->smp);
