@@ -5,12 +5,16 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use clap::{Args, Parser, Subcommand};
+use tracing::level_filters::LevelFilter;
 
 use crate::config::{FORMAT_VARIABLE, Sources};
 use crate::engine::Mode;
 use crate::exit::{Exit, Fatal};
+use crate::linux::clock;
+use crate::report::prometheus::{self, Daemon};
+use crate::report::{self, Progress, Report};
 use crate::service::Service;
-use crate::{daemon, manual};
+use crate::{audit, daemon, facts, logging, manual};
 
 const REPAIR_TIMEOUT: Duration = Duration::from_secs(30);
 /// Enough for two unanswered queries and a look at why.
@@ -67,10 +71,31 @@ pub struct Cli {
 enum Command {
     /// Show each port's wanted name, the card's and the SM's; changes nothing
     Status(Status),
+    /// List the bad names across each attached fabric; changes nothing
+    Audit(Audit),
 }
 
 #[derive(Args)]
 struct Status {
+    /// Add each card's model and firmware, and each link's peer, speed and what limits it
+    #[arg(short, long)]
+    verbose: bool,
+
+    /// Print JSON
+    #[arg(long)]
+    json: bool,
+
+    /// Print metrics for node_exporter's textfile collector, from the daemon's last verdicts if it is running
+    #[arg(long, conflicts_with = "json")]
+    prometheus: bool,
+}
+
+#[derive(Args)]
+struct Audit {
+    /// Also ask every adapter for its name, to find those that are stale at the SM; M_Key protection counts each read as a violation
+    #[arg(long)]
+    ask_nodes: bool,
+
     /// Print JSON
     #[arg(long)]
     json: bool,
@@ -91,33 +116,64 @@ pub fn main() -> Exit {
 impl Cli {
     fn run(self) -> Result<Exit, Fatal> {
         let sources = self.sources()?;
-        let debug = self.debug;
-        let look =
-            |mode, timeout| manual::run(sources.clone(), &Service::find(), &manual::Options { mode, timeout, debug });
         match &self.command {
             Some(_) if self.once || self.foreground || self.systemd => {
                 Err(Fatal::usage("--once, --foreground and --systemd take no command"))
             }
-            Some(Command::Status(status)) => {
-                let report = look(Mode::Observe, STATUS_TIMEOUT)?;
-                print(&if status.json { json(&report)? } else { report.to_string() })?;
-                Ok(report.verdict)
-            }
+            Some(Command::Status(options)) => self.status(sources, options),
+            Some(Command::Audit(options)) => self.audit(sources, options),
             None if self.once => {
                 let timeout = self.timeout.unwrap_or(REPAIR_TIMEOUT);
-                let report = if self.dry_run {
-                    look(Mode::Observe, timeout)?.into_dry_run()
-                } else {
-                    look(Mode::Repair, timeout)?
-                };
+                let mode = if self.dry_run { Mode::Observe } else { Mode::Repair };
+                let report = self.look(sources, &Service::find(), mode, timeout)?;
+                let report = if self.dry_run { report.into_dry_run() } else { report };
                 print(&report.to_string())?;
                 Ok(report.verdict)
             }
             None => {
                 let detach = is_called_rdma_ndd() && !self.foreground && !self.systemd;
-                daemon::run(sources, &daemon::Options { detach, debug })
+                daemon::run(sources, &daemon::Options { detach, debug: self.debug })
             }
         }
+    }
+
+    fn status(&self, sources: Sources, options: &Status) -> Result<Exit, Fatal> {
+        let service = Service::find();
+        let (mut report, daemon) = match &service {
+            // Every host may be scraped every few seconds, which no SA should have to feel.
+            Service::Running(state) if options.prometheus => (
+                Report::new(state.rows.clone(), Vec::new()),
+                Some(Daemon { counters: state.counters, rows: &state.rows, now: clock::now() }),
+            ),
+            _ => (self.look(sources, &service, Mode::Observe, STATUS_TIMEOUT)?, None),
+        };
+        if options.verbose {
+            report.cards = Some(facts::gather(self.progress())?);
+        }
+        print(&match options {
+            Status { prometheus: true, .. } => prometheus::metrics(&report, daemon.as_ref()),
+            Status { json: true, .. } => report::json(&report)?,
+            _ => report.to_string(),
+        })?;
+        Ok(report.verdict)
+    }
+
+    fn audit(&self, sources: Sources, options: &Audit) -> Result<Exit, Fatal> {
+        let (settings, _) = Service::find().complete(sources)?.settings()?;
+        if self.debug {
+            logging::start(LevelFilter::DEBUG, false);
+        }
+        let audit = audit::run(&settings.placeholders, options.ask_nodes, self.progress())?;
+        print(&if options.json { report::json(&audit)? } else { audit.to_string() })?;
+        Ok(audit.verdict)
+    }
+
+    fn look(&self, sources: Sources, service: &Service, mode: Mode, timeout: Duration) -> Result<Report, Fatal> {
+        manual::run(sources, service, &manual::Options { mode, timeout, debug: self.debug })
+    }
+
+    fn progress(&self) -> Progress {
+        Progress::new(!self.debug)
     }
 
     fn sources(&self) -> Result<Sources, Fatal> {
@@ -135,10 +191,6 @@ impl Cli {
 
 fn is_called_rdma_ndd() -> bool {
     std::env::args_os().next().is_some_and(|program| Path::new(&program).ends_with("rdma-ndd"))
-}
-
-fn json(value: &impl serde::Serialize) -> Result<String, Fatal> {
-    Ok(serde_json::to_string_pretty(value).map_err(Fatal::cannot("make JSON"))? + "\n")
 }
 
 /// A reader that has had enough, such as `head`, is no error.

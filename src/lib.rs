@@ -3,11 +3,13 @@
 //! Data goes one way: [`linux`] observes, [`engine`] decides, [`linux`] acts. The library exists
 //! for the binary, its tests and its benchmarks; it is not a stable interface.
 
+pub mod audit;
 pub mod cli;
 pub mod config;
 mod daemon;
 pub mod engine;
 pub mod exit;
+pub mod facts;
 pub mod ids;
 pub mod linux;
 mod logging;

@@ -1,6 +1,9 @@
 //! How things stand, for people and for programs.
 
+mod json;
+mod peer;
 mod progress;
+pub mod prometheus;
 pub mod table;
 
 use std::collections::BTreeMap;
@@ -8,9 +11,12 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
+pub use json::json;
+pub use peer::Peer;
 pub use progress::Progress;
 
 use crate::exit::Exit;
+use crate::facts::Card;
 use crate::ids::{Guid, Lid, PortNumber};
 use crate::text::Printable;
 use crate::time::Moment;
@@ -70,10 +76,15 @@ pub struct Row {
 impl Row {
     /// As in `mlx5_0 port 1`, escaped.
     pub fn place(&self) -> String {
-        match self.port {
-            Some(port) => format!("{} port {port}", Printable(&self.device)),
-            None => Printable(&self.device).to_string(),
-        }
+        place(&self.device, self.port)
+    }
+}
+
+/// As in `mlx5_0 port 1`, escaped.
+pub fn place(device: &str, port: Option<PortNumber>) -> String {
+    match port {
+        Some(port) => format!("{} port {port}", Printable(device)),
+        None => Printable(device).to_string(),
     }
 }
 
@@ -84,13 +95,16 @@ pub struct Report {
     pub verdict: Exit,
     pub ports: Vec<Row>,
     pub notes: Vec<String>,
+    /// Only with `--verbose`. They have no say in the verdict.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub cards: Option<Vec<Card>>,
 }
 
 impl Report {
     pub fn new(mut ports: Vec<Row>, notes: Vec<String>) -> Report {
         ports.iter_mut().for_each(|row| row.asked_at = None);
         let verdict = ports.iter().map(|row| row.verdict.exit()).max().unwrap_or(Exit::Right);
-        Report { verdict, ports, notes }
+        Report { verdict, ports, notes, cards: None }
     }
 
     /// Says what `--once` would do, in place of advising to run it.

@@ -52,6 +52,7 @@ impl fmt::Display for Report {
                 writeln!(f)?;
             }
         }
-        remarks.iter().try_for_each(|remark| writeln!(f, "{remark}"))
+        remarks.iter().try_for_each(|remark| writeln!(f, "{remark}"))?;
+        self.cards.iter().flatten().try_for_each(|card| write!(f, "\n{card}"))
     }
 }

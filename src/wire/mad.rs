@@ -23,6 +23,7 @@ impl Class {
 
 pub const METHOD_GET: u8 = 0x01;
 pub const METHOD_TRAP: u8 = 0x05;
+pub const METHOD_GET_TABLE: u8 = 0x12;
 const METHOD_RESPONSE: u8 = 0x80;
 
 pub const STATUS_BUSY: u16 = 0x0001;
@@ -120,4 +121,22 @@ pub fn sa_reply(reply: &[u8]) -> Result<(&SaHeader, &[u8]), ReplyError> {
         0 => Ok((header, records)),
         status => Err(ReplyError::Status(status)),
     }
+}
+
+/// The record of a reply to a Get.
+pub fn sa_record<Record: FromBytes>(reply: &[u8]) -> Result<Record, ReplyError> {
+    first_record(sa_reply(reply)?.1)
+}
+
+/// The records of a reply to a GetTable, whose segments the kernel has joined.
+pub fn sa_table<Record: FromBytes>(reply: &[u8]) -> Result<Vec<Record>, ReplyError> {
+    let (header, records) = sa_reply(reply)?;
+    // An empty table gives no distance.
+    let distance = usize::from(header.record_words.get()).max(1) * 8;
+    let is_padding = |bytes: &&[u8]| bytes.iter().all(|&byte| byte == 0);
+    records.chunks(distance).filter(|bytes| !is_padding(bytes)).map(first_record).collect()
+}
+
+fn first_record<Record: FromBytes>(bytes: &[u8]) -> Result<Record, ReplyError> {
+    Record::read_from_prefix(bytes).map(|(record, _)| record).or(Err(ReplyError::Truncated))
 }

@@ -1,5 +1,6 @@
 //! The SA's NodeRecord: what the SM holds about one port of a node.
 
+use serde::{Deserialize, Serialize};
 use zerocopy::big_endian::{U16, U32, U64};
 use zerocopy::{FromBytes, FromZeros, Immutable, IntoBytes, KnownLayout};
 
@@ -8,6 +9,7 @@ use crate::ids::Guid;
 use crate::text::Text;
 
 pub const ATTRIBUTE: u16 = 0x0011;
+const BY_LID: u64 = 0x1;
 const BY_NODE_GUID: u64 = 0x80;
 const BY_PORT_GUID: u64 = 0x100;
 
@@ -43,13 +45,64 @@ impl NodeRecord {
         mad::sa_request(mad::METHOD_GET, ATTRIBUTE, mask, record.as_bytes(), transaction)
     }
 
+    pub fn request_by_lid(lid: u16, transaction: u32) -> Mad {
+        let record = NodeRecord { lid: lid.into(), ..NodeRecord::new_zeroed() };
+        mad::sa_request(mad::METHOD_GET, ATTRIBUTE, BY_LID, record.as_bytes(), transaction)
+    }
+
+    pub fn table_request(transaction: u32) -> Mad {
+        mad::sa_request(mad::METHOD_GET_TABLE, ATTRIBUTE, 0, &[], transaction)
+    }
+
     pub fn from_reply(reply: &[u8]) -> Result<NodeRecord, ReplyError> {
-        let (_, records) = mad::sa_reply(reply)?;
-        let (record, _) = NodeRecord::read_from_prefix(records).or(Err(ReplyError::Truncated))?;
-        Ok(record)
+        mad::sa_record(reply)
     }
 
     pub fn description(&self) -> Text {
         Text::new(self.description)
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum NodeKind {
+    Adapter,
+    Switch,
+    Router,
+    Other,
+}
+
+/// What a record says, as values. An adapter has one for each port that is on the fabric.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Node {
+    pub kind: NodeKind,
+    pub guid: Guid,
+    pub port: u8,
+    pub lid: u16,
+    pub name: Text,
+}
+
+impl Node {
+    pub fn from_reply(reply: &[u8]) -> Result<Node, ReplyError> {
+        mad::sa_record(reply).map(Node::of)
+    }
+
+    pub fn from_table(reply: &[u8]) -> Result<Vec<Node>, ReplyError> {
+        Ok(mad::sa_table(reply)?.into_iter().map(Node::of).collect())
+    }
+
+    fn of(record: NodeRecord) -> Node {
+        Node {
+            kind: match record.node_type {
+                1 => NodeKind::Adapter,
+                2 => NodeKind::Switch,
+                3 => NodeKind::Router,
+                _ => NodeKind::Other,
+            },
+            guid: Guid(record.node_guid.get()),
+            port: record.port_number,
+            lid: record.lid.get(),
+            name: record.description(),
+        }
     }
 }

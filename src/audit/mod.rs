@@ -1,0 +1,44 @@
+//! `audit`: the bad names across each attached fabric.
+
+pub mod fabric;
+pub mod names;
+mod run;
+mod text;
+
+use serde::Serialize;
+
+pub use fabric::Fabric;
+pub use run::run;
+
+use crate::exit::Exit;
+use crate::ids::PortNumber;
+
+/// A port of this host, or a device whose ports are not known. The name is not escaped.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+pub struct Place {
+    pub device: String,
+    pub port: Option<PortNumber>,
+}
+
+/// A port that may lead to a fabric whose names we could not get.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+pub struct Unaudited {
+    #[serde(flatten)]
+    pub place: Place,
+    pub error: String,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct Audit {
+    /// The exit code, as a word.
+    pub verdict: Exit,
+    pub unaudited: Vec<Unaudited>,
+    pub fabrics: Vec<Fabric>,
+}
+
+impl Audit {
+    pub fn new(fabrics: Vec<Fabric>, unaudited: Vec<Unaudited>) -> Audit {
+        let verdicts = fabrics.iter().map(Fabric::verdict).chain(unaudited.first().map(|_| Exit::Unverified));
+        Audit { verdict: verdicts.max().unwrap_or(Exit::Right), unaudited, fabrics }
+    }
+}
