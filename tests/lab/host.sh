@@ -25,7 +25,7 @@ daemon_binary() {
     if [[ -z ${NODEDESCD:-} ]]; then
         make -s -C "$PROJECT" binary >&2 || die "cannot build nodedescd"
     fi
-    realpath -e "${NODEDESCD:-$PROJECT/target/x86_64-unknown-linux-gnu/release/nodedescd}"
+    realpath -e "${NODEDESCD:-${CARGO_TARGET_DIR:-$PROJECT/target}/x86_64-unknown-linux-gnu/release/nodedescd}"
 }
 
 # accelerator KERNEL: prints kvm or tcg; $LAB_ACCEL overrides.

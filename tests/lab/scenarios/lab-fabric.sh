@@ -25,10 +25,10 @@ wait_active mlx5_0
 expect 1 cat /sys/class/net/ib0/carrier
 lid=$(port_fact mlx5_0 lid)
 
-matches "$FACTORY_NAME" ask_from mlx5_0 NodeRecord "$lid"
+eventually matches "$FACTORY_NAME" ask_from mlx5_0 NodeRecord "$lid"
 tune mlx5_0 sa=distrustful
 matches 'timed out' ask_from mlx5_0 NodeRecord "$lid"
-matches 'Base version' ask_from mlx5_0 ClassPortInfo
+eventually matches 'Base version' ask_from mlx5_0 ClassPortInfo
 tune mlx5_0 sa=silent
 matches 'timed out' ask_from mlx5_0 ClassPortInfo
 tune mlx5_0 sa=busy

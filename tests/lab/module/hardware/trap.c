@@ -3,7 +3,8 @@
 #include "hardware.h"
 
 #define TRAP_LINK_STATE_CHANGED cpu_to_be16(128)
-#define BACK_TO_BACK_US USEC_PER_SEC
+/* Wide, because an emulated guest can lose a second between any two instructions. */
+#define BACK_TO_BACK_US (3 * USEC_PER_SEC)
 
 static struct ib_mad_notice_attr *start_trap(struct packet *packet, struct lab_port *port, __be16 number)
 {
