@@ -170,6 +170,11 @@ static struct attribute *attributes[] = {
 
 static const struct attribute_group attribute_group = { .attrs = attributes };
 
+/* As with mlx5, having this is what lets the device change its network namespace. */
+static void disassociate_ucontext(struct ib_ucontext *context)
+{
+}
+
 static const struct ib_device_ops device_operations = {
 	.owner = THIS_MODULE,
 	.driver_id = RDMA_DRIVER_UNKNOWN,
@@ -184,6 +189,7 @@ static const struct ib_device_ops device_operations = {
 	.query_pkey = query_pkey,
 	.process_mad = process_mad,
 	.get_dev_fw_str = get_dev_fw_str,
+	.disassociate_ucontext = disassociate_ucontext,
 };
 
 struct card_device *card_device_create(struct lab_node *card, const char *name, struct card_device *smi_parent)
