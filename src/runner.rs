@@ -119,7 +119,7 @@ impl Runner {
             self.handle(Event::UmadAppeared);
         }
         if hints.links {
-            self.handle(Event::LinkHint);
+            self.handle(Event::LinkHint { carrier_lost: hints.carrier_lost });
         }
         Ok(())
     }

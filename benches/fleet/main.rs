@@ -47,13 +47,14 @@ fn query_cost(measured: &[(f64, f64)], ports: usize) -> Result<Duration, Box<dyn
 fn print_row(fleet: Fleet, upset: Upset, pacing: &str, recovery: &Recovery) {
     let time_to = |share| recovery.time_to(share).map_or("never".to_owned(), |time| format!("{} s", time.as_secs()));
     println!(
-        "| {} | {upset:?} | {pacing} | {} | {} | {:.2} s | {} | {:.2} |",
+        "| {} | {upset:?} | {pacing} | {} | {} | {:.2} s | {} | {:.2} | {:.2} |",
         fleet.ports,
         time_to(0.99),
         time_to(1.0),
         recovery.worst_delay().as_secs_f64(),
         recovery.dropped_queries,
-        recovery.queries_per_port
+        recovery.queries_per_port,
+        recovery.probes_per_port
     );
 }
 
@@ -61,8 +62,10 @@ fn main() -> Result<(), Box<dyn Error>> {
     let Arguments { query_cost: measured, seed, plot, .. } = Arguments::parse();
     let fleet =
         |ports, pacing| query_cost(&measured, ports).map(|query_cost| Fleet { ports, query_cost, pacing, seed });
-    println!("| Ports | Event | Pacing | 99% right | All right | Worst SA delay | Dropped | Queries per port |");
-    println!("|---|---|---|---|---|---|---|---|");
+    println!(
+        "| Ports | Event | Pacing | 99% right | All right | Worst SA delay | Dropped | Queries per port | Probes per port |"
+    );
+    println!("|---|---|---|---|---|---|---|---|---|");
     let mut plotted = Vec::new();
     for (label, pacing) in [("on", Pacing::DAEMON), ("off", UNPACED)] {
         for ports in SIZES {

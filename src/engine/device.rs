@@ -91,8 +91,12 @@ impl Device {
             self.card.changed(text, &self.identity.name, context);
             self.text_changed(context);
         } else if touched {
-            self.ports_mut().iter_mut().for_each(|port| port.doubt(context));
+            self.doubt(context);
         }
+    }
+
+    pub fn doubt(&mut self, context: &Context) {
+        self.ports_mut().iter_mut().for_each(|port| port.doubt(context));
     }
 
     fn text_changed(&mut self, context: &mut Context) {

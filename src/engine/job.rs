@@ -28,6 +28,8 @@ pub enum Task {
     Ask {
         port: PortNumber,
         link: Link,
+        /// Probe the SA first, and ask nothing if the probe takes longer than this.
+        tolerance: Option<Duration>,
         /// On silence, find out whether the SA answers anything at all.
         diagnose: bool,
     },
@@ -93,6 +95,8 @@ pub enum Failure {
     NoRecord,
     #[error("the SA says that it is busy; try again later")]
     Busy,
+    #[error("the SA has a long queue, which we do not add to; try again later")]
+    Crowded,
     #[error("the SA refuses the query, with status {0:#06x}")]
     Rejected(u16),
     #[error("{0}")]

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use super::Mode;
 use super::context::{Context, Level};
-use super::job::{Failure, Link, Outcome, PortState, Reply, SA_TIMEOUT, Task};
+use super::job::{Failure, Link, Outcome, PortState, Reply, Task};
 use super::noise::TRAP_GAP;
 use super::pacing::backoff;
 use crate::ids::PortNumber;
@@ -54,9 +54,12 @@ struct Effort {
     notices: u32,
     /// Unanswered queries in a row.
     misses: u32,
+    /// Probes in a row that found the SA's queue too long.
+    crowds: u32,
     /// Once the SM has agreed, silence is no reason to send a notice.
     has_agreed: bool,
-    round_trip: Duration,
+    /// The mean wait that the state of the SA calls for.
+    pace: Duration,
     logged: Option<Logged>,
 }
 
@@ -70,7 +73,7 @@ pub(super) struct Port {
     pub running: Option<(Step, Moment)>,
     /// The name or the link changed under the running job, so its answer is about the past.
     superseded: bool,
-    /// The card was written under the running job, so even agreement is worth a second look.
+    /// There was cause for doubt under the running job, so even agreement is worth a second look.
     doubted: bool,
     effort: Effort,
     notified_at: Option<Moment>,
@@ -113,7 +116,7 @@ impl Port {
         self.next = self.link().map(|link| (Step::Ask, context.now + context.pacing.first_query(link)));
     }
 
-    /// The card was written, yet has the text that it had: the SM may have read another between.
+    /// All looks as before, but the card was written or the link was lost, and the SM may differ.
     pub fn doubt(&mut self, context: &Context) {
         self.doubted = self.running.is_some();
         if let (Some(link), Some(Logged::Agrees), None) = (self.link(), self.effort.logged, self.running) {
@@ -152,7 +155,8 @@ impl Port {
         if step == Step::Ask {
             self.running = Some((step, context.now));
             let diagnose = self.effort.misses > 0;
-            return (Some(Task::Ask { port, link, diagnose }), false);
+            let tolerance = context.pacing.tolerance(link, self.effort.crowds);
+            return (Some(Task::Ask { port, link, tolerance, diagnose }), false);
         }
         self.effort.notices = self.effort.notices.saturating_add(1);
         if !self.can_trap {
@@ -181,14 +185,20 @@ impl Port {
         self.asked_at = Some(context.now);
         match outcome {
             Ok(Reply::Record { text, round_trip }) => {
-                self.effort.misses = 0;
-                self.effort.round_trip = round_trip;
+                (self.effort.misses, self.effort.crowds) = (0, 0);
+                self.effort.pace = context.pacing.wait_after_answer(round_trip);
                 if text == *card {
                     self.agreed(card, device, context);
                 } else {
                     self.disagreed(&text, device, context);
                 }
                 self.belief = Belief::Holds(text);
+            }
+            Err(Failure::Crowded) => {
+                self.effort.crowds = self.effort.crowds.saturating_add(1);
+                self.effort.pace = context.pacing.wait_after_crowd(self.effort.crowds);
+                self.belief = Belief::Unanswered(Failure::Crowded);
+                self.ask_after(SM_REACTION, context);
             }
             Ok(_) => self.missed(Failure::Silent, device, context),
             Err(failure) => self.missed(failure, device, context),
@@ -229,7 +239,7 @@ impl Port {
 
     fn missed(&mut self, failure: Failure, device: &Text, context: &mut Context) {
         self.effort.misses = self.effort.misses.saturating_add(1);
-        self.effort.round_trip = SA_TIMEOUT;
+        self.effort.pace = self.link().map_or(Duration::ZERO, |link| context.pacing.first_query(link));
         let misses = self.effort.misses;
         if misses >= CHANCE_MISSES {
             let message = format!("cannot verify the name: {failure}");
@@ -277,12 +287,9 @@ impl Port {
 
     /// Plans a query after `delay`, or later if the SA was slow.
     fn ask_after(&mut self, delay: Duration, context: &mut Context) {
-        self.next = self.link().map(|link| {
-            // Spread from zero, so that load builds gradually and the next hosts to ask see it in time.
-            let spread = 2.0 * context.random.f64();
-            let paced = context.pacing.further_query(link, self.effort.round_trip).mul_f64(spread);
-            (Step::Ask, context.now + delay.max(paced))
-        });
+        // Spread from zero, so that load builds gradually and the next hosts to ask see it in time.
+        let paced = self.effort.pace.mul_f64(2.0 * context.random.f64());
+        self.next = Some((Step::Ask, context.now + delay.max(paced)));
     }
 
     fn log(&mut self, what: Logged, level: Level, message: String, device: &Text, context: &mut Context) {

@@ -35,15 +35,18 @@ impl<'a> ActivePort<'a> {
     }
 
     /// What the SA holds as this port's node description.
-    pub fn ask(&self, diagnose: bool) -> Outcome {
+    pub fn ask(&self, tolerance: Option<Duration>, diagnose: bool) -> Outcome {
         let mut sa = self.sa()?;
+        if let Some(tolerance) = tolerance
+            && sa.probe()? > tolerance
+        {
+            return Err(Failure::Crowded);
+        }
         let asked_at = clock::now();
         let record = match self.own_record(&mut sa, Some(self.card.identity.guid)) {
             // Some cards show the fabric another node GUID than they show the host.
             Err(Failure::NoRecord) => self.own_record(&mut sa, None),
-            Err(Failure::Silent) if diagnose => {
-                sa.exchange(&mad::class_port_info_request(fastrand::u32(..)), SA_TIMEOUT).and(Err(Failure::Ignored))
-            }
+            Err(Failure::Silent) if diagnose => sa.probe().and(Err(Failure::Ignored)),
             record => record,
         }?;
         Ok(Reply::Record { text: record.description(), round_trip: clock::now().since(asked_at) })
@@ -118,6 +121,13 @@ pub struct Sa {
 }
 
 impl Sa {
+    /// How long the SA's queue is.
+    fn probe(&mut self) -> Result<Duration, Failure> {
+        let sent_at = clock::now();
+        self.exchange(&mad::class_port_info_request(fastrand::u32(..)), SA_TIMEOUT)?;
+        Ok(clock::now().since(sent_at))
+    }
+
     pub fn exchange(&mut self, request: &Mad, timeout: Duration) -> Result<Vec<u8>, Failure> {
         match self.agent.exchange(self.address, request, timeout) {
             // This refusal is the only sign, outside uverbs, that a port needs a GRH.

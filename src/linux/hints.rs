@@ -15,6 +15,7 @@ pub struct Hints {
     pub devices: bool,
     pub umad: bool,
     pub links: bool,
+    pub carrier_lost: bool,
 }
 
 pub struct Subscriptions {
@@ -61,7 +62,12 @@ impl Subscriptions {
             Some(Uevent::UmadAdded) => hints.umad = true,
             None => {}
         });
-        let links_lost = self.links.drain(|datagram| hints.links |= route::tells_of_ipoib(datagram));
+        let links_lost = self.links.drain(|datagram| {
+            for has_carrier in route::ipoib_carriers(datagram) {
+                hints.links = true;
+                hints.carrier_lost |= !has_carrier;
+            }
+        });
         let monitor_lost = self
             .monitor
             .as_ref()
@@ -70,6 +76,7 @@ impl Subscriptions {
             devices: hints.devices || uevents_lost || monitor_lost,
             umad: hints.umad || uevents_lost,
             links: hints.links || links_lost,
+            carrier_lost: hints.carrier_lost || links_lost,
         }
     }
 }

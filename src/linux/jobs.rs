@@ -13,7 +13,9 @@ impl Work for Job {
         match self.task {
             Task::Write(ref text) => card.write(text).map(|()| Reply::Written),
             Task::Inspect => card.ports().map(Reply::Ports),
-            Task::Ask { port, link, diagnose } => ActivePort::open(&card, port, link)?.ask(diagnose),
+            Task::Ask { port, link, tolerance, diagnose } => {
+                ActivePort::open(&card, port, link)?.ask(tolerance, diagnose)
+            }
             Task::Trap { port, link } => ActivePort::open(&card, port, link)?.trap(),
         }
     }

@@ -113,8 +113,29 @@ fn a_carrier_change_is_looked_into_at_once() {
     world.fail_over(0);
     world.run(HOUR);
     assert_eq!(world.sm_name(0, 0), FACTORY_NAME);
-    world.tell(0, Event::LinkHint);
+    world.tell(0, Event::LinkHint { carrier_lost: false });
     world.run(seconds(1));
+    assert_eq!(world.sm_name(0, 0), NAME);
+}
+
+#[test]
+fn a_cable_that_moved_between_two_polls_and_kept_its_lids_is_found_by_its_carrier() {
+    let mut world = settled(Settings::default());
+    world.fabrics[1].names.insert(world.cards[0].identity.guid, Default::default());
+    world.plug(0, 0, Cable::Active(1));
+    world.tell(0, Event::LinkHint { carrier_lost: true });
+    world.run(seconds(10));
+    assert_eq!(world.sm_name(1, 0), NAME);
+}
+
+#[test]
+fn on_a_large_fabric_a_long_queue_is_not_joined_unless_it_is_always_long() {
+    let mut world = race(1000, seconds(1));
+    world.fabrics[0].probe_cost = millis(600);
+    world.run(seconds(60));
+    assert!(advice(&world).contains("long queue"), "{}", advice(&world));
+    assert_eq!((world.fabrics[0].queries, world.cards[0].ports[0].traps.len()), (0, 0));
+    world.run(HOUR);
     assert_eq!(world.sm_name(0, 0), NAME);
 }
 

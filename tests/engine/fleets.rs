@@ -20,6 +20,15 @@ fn a_paced_fleet_recovers_and_keeps_the_sa_responsive() {
 }
 
 #[test]
+fn an_sa_that_is_slower_than_the_turns_allow_for_is_not_swamped() {
+    let fleet = Fleet { ports: 2000, query_cost: millis(12), ..fleet(Pacing::DAEMON) };
+    let recovery = fleet.recover_from(Upset::MassBoot);
+    assert!(recovery.time_to(1.0).is_some() && recovery.worst_delay() <= seconds(5));
+    let unprobed = Fleet { pacing: Pacing { tolerance: None, round_trips: 0, ..Pacing::DAEMON }, ..fleet };
+    assert!(unprobed.recover_from(Upset::MassBoot).worst_delay() > seconds(5));
+}
+
+#[test]
 fn an_unpaced_fleet_stalls_the_sa() {
     assert!(fleet(UNPACED).recover_from(Upset::MassBoot).worst_delay() > seconds(2));
 }

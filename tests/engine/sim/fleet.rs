@@ -11,7 +11,7 @@ const SECOND: Duration = Duration::from_secs(1);
 const LONGEST_RUN: usize = 2 * 3600;
 
 /// Every port asks as soon as it can.
-pub const UNPACED: Pacing = Pacing { turn: Duration::ZERO, round_trips: 0, patience: Duration::ZERO };
+pub const UNPACED: Pacing = Pacing { turn: Duration::ZERO, round_trips: 0, tolerance: None };
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Upset {
@@ -41,6 +41,7 @@ pub struct Recovery {
     /// From the upset until every host has heard its SA agree.
     pub samples: Vec<Sample>,
     pub queries_per_port: f64,
+    pub probes_per_port: f64,
     pub dropped_queries: u64,
 }
 
@@ -70,12 +71,14 @@ impl Fleet {
             }
         }
         activate(&mut world);
-        let (queries, dropped) = (world.fabrics[0].queries, world.fabrics[0].dropped_queries);
+        let sm = &mut world.fabrics[0];
+        (sm.queries, sm.probes, sm.dropped_queries) = (0, 0, 0);
         let samples = self.settle(&mut world);
         Recovery {
             samples,
-            queries_per_port: (world.fabrics[0].queries - queries) as f64 / self.ports as f64,
-            dropped_queries: world.fabrics[0].dropped_queries - dropped,
+            queries_per_port: world.fabrics[0].queries as f64 / self.ports as f64,
+            probes_per_port: world.fabrics[0].probes as f64 / self.ports as f64,
+            dropped_queries: world.fabrics[0].dropped_queries,
         }
     }
 

@@ -247,6 +247,9 @@ impl World {
             {
                 Err(Failure::LinkChanged)
             }
+            &Task::Ask { port, tolerance: Some(tolerance), .. } => {
+                return self.probe(host, job, port as usize - 1, tolerance);
+            }
             &Task::Ask { port, diagnose, .. } => return self.ask(host, job, port as usize - 1, diagnose),
             &Task::Trap { port, .. } => {
                 let port = port as usize - 1;
@@ -256,6 +259,23 @@ impl World {
             }
         };
         self.finish(host, job, outcome);
+    }
+
+    fn probe(&mut self, host: usize, mut job: Job, port: usize, limit: Duration) {
+        let cable = self.cards[job.device.guid.0 as usize].ports[port].cable;
+        let Cable::Active(fabric) = cable else { unreachable!("the link was checked") };
+        let failure = |failure, job| Happening::Finish { host, job, outcome: Err(failure) };
+        match self.fabrics[fabric].probe(self.now).filter(|&ready| ready <= self.now + SA_TIMEOUT) {
+            None => self.plan(self.now + SA_TIMEOUT, failure(Failure::Silent, job)),
+            Some(ready) if ready > self.now + limit => self.plan(ready, failure(Failure::Crowded, job)),
+            Some(ready) => {
+                // What is left of the job is the query itself.
+                if let Task::Ask { tolerance, .. } = &mut job.task {
+                    *tolerance = None;
+                }
+                self.plan(ready, Happening::Perform { host, job });
+            }
+        }
     }
 
     fn ask(&mut self, host: usize, job: Job, port: usize, diagnose: bool) {

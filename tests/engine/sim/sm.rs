@@ -17,6 +17,7 @@ pub struct Sm {
     pub lid: u32,
     pub names: HashMap<Guid, Text>,
     pub query_cost: Duration,
+    pub probe_cost: Duration,
     pub trap_cost: Duration,
     /// What every query gets in place of a record.
     pub refusal: Option<Failure>,
@@ -24,6 +25,7 @@ pub struct Sm {
     pub trap_loss: f64,
 
     pub queries: u64,
+    pub probes: u64,
     pub dropped_queries: u64,
     pub ignored_traps: u64,
     pub worst_delay: Duration,
@@ -35,19 +37,30 @@ pub struct Sm {
 
 impl Sm {
     pub fn new() -> Sm {
-        Sm { lid: 1, query_cost: Duration::from_micros(300), trap_cost: Duration::from_micros(200), ..Sm::default() }
+        // As measured on a fabric of 2,000 nodes. Only the first grows with the fabric.
+        let [query_cost, probe_cost, trap_cost] = [350, 50, 250].map(Duration::from_micros);
+        Sm { lid: 1, query_cost, probe_cost, trap_cost, ..Sm::default() }
+    }
+
+    pub fn query(&mut self, now: Moment) -> Option<Moment> {
+        self.queries += 1;
+        self.answer(self.query_cost, now)
+    }
+
+    pub fn probe(&mut self, now: Moment) -> Option<Moment> {
+        self.probes += 1;
+        self.answer(self.probe_cost, now)
     }
 
     /// When the answer is ready. The work is done even if the asker has given up by then.
-    pub fn query(&mut self, now: Moment) -> Option<Moment> {
-        self.queries += 1;
+    fn answer(&mut self, cost: Duration, now: Moment) -> Option<Moment> {
         let delay = self.busy_until.since(now);
         self.worst_delay = self.worst_delay.max(delay);
         if delay > LONGEST_QUEUE {
             self.dropped_queries += 1;
             return None;
         }
-        Some(self.work(self.query_cost, now))
+        Some(self.work(cost, now))
     }
 
     /// When the SM reads the name again, if it does.
