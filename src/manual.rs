@@ -13,6 +13,7 @@ use crate::report::{self, Progress, Report, Row};
 use crate::runner::Runner;
 use crate::service::{Service, State};
 use crate::text::Printable;
+use crate::time::earliest;
 
 pub struct Options {
     pub mode: Mode,
@@ -59,7 +60,7 @@ fn conclude(runner: &mut Runner, options: &Options) -> Result<(), Fatal> {
             return Ok(());
         }
         progress.show(waiting_for(&pending));
-        runner.wait(None, Some(deadline))?;
+        runner.wait(None, earliest([Some(deadline), progress.deadline()]))?;
     }
 }
 

@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use serde::Serialize;
 
 use super::Place;
+use super::canvass::Canvass;
 use super::names::{self, Problem, Style};
 use crate::exit::Exit;
 use crate::ids::Guid;
@@ -12,9 +13,6 @@ use crate::report::Peer;
 use crate::text::Text;
 use crate::wire::link_record::Cable;
 use crate::wire::node_record::{Node, NodeKind};
-
-/// What the adapters that were asked say that their names are. `None` is one that did not say.
-pub type OwnNames = HashMap<Guid, Option<Text>>;
 
 /// One port of an adapter. The strings are not escaped.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
@@ -40,30 +38,30 @@ pub struct Fabric {
     pub adapters: usize,
     pub bad_names: usize,
     pub counts: BTreeMap<Problem, usize>,
-    /// What was to be checked and could not be.
-    pub errors: Vec<String>,
+    /// Why some nodes were not asked.
+    pub error: Option<String>,
     pub notes: Vec<String>,
     pub findings: Vec<Finding>,
 }
 
 /// The records of the nodes that a host should have named.
-pub fn adapters(nodes: &[Node]) -> impl Iterator<Item = &Node> {
+fn adapters(nodes: &[Node]) -> impl Iterator<Item = &Node> {
     nodes.iter().filter(|node| node.kind == NodeKind::Adapter && !names::is_aggregation_node(&node.name))
 }
 
 /// One record for each such node.
-pub fn distinct_adapters(nodes: &[Node]) -> impl Iterator<Item = &Node> {
+pub(super) fn distinct_adapters(nodes: &[Node]) -> impl Iterator<Item = &Node> {
     let mut seen = HashSet::new();
     adapters(nodes).filter(move |node| seen.insert(node.guid))
 }
 
 impl Fabric {
-    pub fn judge(sm_guid: Guid, nodes: &[Node], own_names: &OwnNames, placeholders: &[String]) -> Fabric {
+    pub fn judge(sm_guid: Guid, nodes: &[Node], canvass: &Canvass, placeholders: &[String]) -> Fabric {
         let mut bearers = HashMap::<&Text, usize>::new();
         distinct_adapters(nodes).for_each(|node| *bearers.entry(&node.name).or_default() += 1);
         let examine = |node: &Node| {
             let is_shared = bearers.get(&node.name).is_some_and(|&count| count > 1);
-            Finding::of(node, is_shared, own_names.get(&node.guid), placeholders)
+            Finding::of(node, is_shared, canvass.own_names.get(&node.guid), placeholders)
         };
         let mut findings: Vec<Finding> = adapters(nodes).filter_map(examine).collect();
         // So that duplicates, and the ports of one node, stand together.
@@ -81,7 +79,7 @@ impl Fabric {
             adapters: bearers.values().sum(),
             bad_names: bad.flat_map(|(_, guids)| guids).collect::<HashSet<_>>().len(),
             counts: afflicted.iter().map(|(&problem, guids)| (problem, guids.len())).collect(),
-            errors: Vec::new(),
+            error: canvass.error.clone(),
             notes: mixed_styles(nodes).into_iter().collect(),
             findings,
         }
@@ -104,7 +102,7 @@ impl Fabric {
 
     pub fn verdict(&self) -> Exit {
         match self.bad_names {
-            0 if self.findings.is_empty() && self.errors.is_empty() => Exit::Right,
+            0 if self.findings.is_empty() && self.error.is_none() => Exit::Right,
             0 => Exit::Unverified,
             _ => Exit::Wrong,
         }

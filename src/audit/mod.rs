@@ -1,5 +1,6 @@
 //! `audit`: the bad names across each attached fabric.
 
+pub mod canvass;
 pub mod fabric;
 pub mod names;
 mod run;

@@ -44,7 +44,7 @@ fn summary(f: &mut fmt::Formatter<'_>, fabric: &Fabric) -> fmt::Result {
     let count =
         |(problem, count): (&Problem, _)| [format!("{count:7}"), problem.to_string(), problem.meaning().to_owned()];
     columns(f, &fabric.counts.iter().map(count).collect::<Vec<_>>())?;
-    fabric.errors.iter().try_for_each(|error| writeln!(f, "  unverified: {}", Printable(error)))?;
+    fabric.error.iter().try_for_each(|error| writeln!(f, "  unverified: {}", Printable(error)))?;
     fabric.notes.iter().try_for_each(|note| writeln!(f, "  note: {}", Printable(note)))
 }
 

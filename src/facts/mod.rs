@@ -19,8 +19,8 @@ use crate::linux::survey::{self, Device, Entrance};
 use crate::linux::{firmware, queries};
 use crate::report::Progress;
 
-const READ_CARDS: Errand = Errand::to_cards("reading the cards");
-const READ_LINKS: Errand = Errand::to_fabrics("asking the SA about the links", Duration::from_secs(10));
+const READ_CARDS: Errand<'_> = Errand::to_cards("reading the cards");
+const READ_LINKS: Errand<'_> = Errand::to_fabrics("asking the SA about the links", Duration::from_secs(10));
 
 /// The strings are not escaped.
 #[derive(Clone, Debug, Serialize)]
@@ -42,11 +42,10 @@ struct Port<'a> {
 }
 
 pub fn gather(mut progress: Progress) -> Result<Vec<Card>, Fatal> {
-    progress.show(READ_CARDS.purpose.to_owned());
-    let devices = survey::devices()?;
-    let readings = READ_CARDS.run(&devices, read_card);
-    progress.show(READ_LINKS.purpose.to_owned());
-    let mut ends = READ_LINKS.run(&devices.iter().flat_map(ports).collect::<Vec<_>>(), read_ends).into_iter();
+    let devices = survey::devices(&mut progress)?;
+    let readings = READ_CARDS.run(&devices, &mut progress, read_card);
+    let linked: Vec<Port<'_>> = devices.iter().flat_map(ports).collect();
+    let mut ends = READ_LINKS.run(&linked, &mut progress, read_ends).into_iter();
     let card = |(device, reading): (&Device, Result<Reading, Failure>)| {
         let error = device.ports.as_ref().err().or(reading.as_ref().err()).map(Failure::to_string);
         let (model, rates) = reading.unwrap_or_default();

@@ -10,11 +10,12 @@ use super::card::{Registry, failure};
 use super::clock;
 use super::workers::{Work, Workers};
 use crate::engine::{Failure, MAX_QUERIES, SA_TIMEOUT};
+use crate::report::Progress;
 use crate::time::earliest;
 
-pub struct Errand {
-    /// For the debug log.
-    pub purpose: &'static str,
+pub struct Errand<'a> {
+    /// For the progress line and the debug log.
+    purpose: &'a str,
     /// A call that takes longer than an SA may is stuck, and no longer counts.
     at_once: usize,
     /// For all the calls together.
@@ -36,12 +37,12 @@ impl<Reply: Serialize + DeserializeOwned> Work for Job<'_, Reply> {
     }
 }
 
-impl Errand {
-    pub const fn to_cards(purpose: &'static str) -> Errand {
+impl Errand<'_> {
+    pub const fn to_cards(purpose: &str) -> Errand<'_> {
         Errand { purpose, at_once: usize::MAX, timeout: Duration::from_secs(5) }
     }
 
-    pub const fn to_fabrics(purpose: &'static str, timeout: Duration) -> Errand {
+    pub const fn to_fabrics(purpose: &str, timeout: Duration) -> Errand<'_> {
         Errand { purpose, at_once: MAX_QUERIES, timeout }
     }
 
@@ -49,6 +50,7 @@ impl Errand {
     pub fn run<Subject, Reply: Serialize + DeserializeOwned>(
         &self,
         subjects: &[Subject],
+        progress: &mut Progress,
         call: impl Fn(&Subject, &mut Registry) -> Result<Reply, Failure>,
     ) -> Vec<Result<Reply, Failure>> {
         let call = |number: usize, registry: &mut Registry| call(&subjects[number], registry);
@@ -64,7 +66,9 @@ impl Errand {
             let starting: Vec<usize> = waiting.by_ref().take(self.at_once - counts_until.len()).collect();
             counts_until.extend(starting.iter().map(|&number| (number, now + SA_TIMEOUT)));
             workers.submit(starting.into_iter().map(|number| Job { number, call: &call }), now);
-            let wake_at = earliest([Some(deadline), workers.deadline(), counts_until.values().min().copied()]);
+            progress.show(self.purpose.to_owned());
+            let next_turn = counts_until.values().min().copied();
+            let wake_at = earliest([Some(deadline), workers.deadline(), progress.deadline(), next_turn]);
             if let Err(error) = clock::sleep(&mut workers.descriptors().collect::<Vec<_>>(), wake_at) {
                 trouble = failure("cannot wait for a worker process")(error);
                 break;

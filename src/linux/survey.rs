@@ -7,6 +7,7 @@ use super::sysfs;
 use crate::engine::{Failure, Link, PortState};
 use crate::exit::Fatal;
 use crate::ids::{Identity, PortNumber};
+use crate::report::Progress;
 
 pub struct Device {
     pub identity: Identity,
@@ -14,12 +15,12 @@ pub struct Device {
 }
 
 /// In the order of `status`, and without SMI sub-devices, which are no cards of their own.
-pub fn devices() -> Result<Vec<Device>, Fatal> {
+pub fn devices(progress: &mut Progress) -> Result<Vec<Device>, Fatal> {
     let listed = sysfs::list().map_err(Fatal::cannot("list RDMA devices"))?;
     let mut identities: Vec<Identity> = listed.into_iter().filter_map(|(id, name)| sysfs::identify(id, name)).collect();
     identities.sort_by_cached_key(|identity| (identity.name.as_bytes().len(), identity.name.clone()));
-    let ports =
-        Errand::to_cards("reading the ports").run(&identities, |identity, registry| registry.open(identity)?.ports());
+    let ports = Errand::to_cards("reading the ports")
+        .run(&identities, progress, |identity, registry| registry.open(identity)?.ports());
     let devices = identities.into_iter().zip(ports).map(|(identity, ports)| Device { identity, ports });
     Ok(devices.filter(|device| device.ports != Err(Failure::SubDevice)).collect())
 }
