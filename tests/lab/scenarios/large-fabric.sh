@@ -1,0 +1,18 @@
+# A port with a high LID waits for its turn and probes the SA first; `status` takes no turn.
+fabric_without_sm A
+card mlx5_0 traps=never
+plug mlx5_0 A
+mkdir -p "$LAB_STATE/opensm-A"
+echo "$(port_fact mlx5_0 port_guid) 0x03e8 0x03e8" >"$LAB_STATE/opensm-A/guid2lid"
+start_sm A
+wait_active mlx5_0
+expect 1000 port_fact mlx5_0 lid
+attach mlx5_0
+exits 1 nodedescd status
+expect "$FACTORY_NAME" jq -r '.ports[0].sm' <(status_json)
+probes=$(count mlx5_0 sa_probes)
+
+start_daemon
+eventually 90 expect "node07 mlx5_0" sm_name mlx5_0
+at_least 9000000 echo $(($(port_fact mlx5_0 host_trap_at) - $(fact mlx5_0 written_at)))
+at_least $((probes + 1)) count mlx5_0 sa_probes

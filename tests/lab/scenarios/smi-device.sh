@@ -1,0 +1,13 @@
+# kernels: 6.12
+# A ConnectX-8's SMI sub-device shares its parent's name, so writing it would rename the parent.
+fabric A
+adapter mlx5_0 A link=multiplane lose_traps=1
+start_daemon
+eventually expect "node07 mlx5_0" sm_name mlx5_0
+
+add_smi_device mlx5_0 smi0
+eventually matches 'smi0: left alone' daemon_log
+exits 0 nodedescd --once
+matches 'smi0 .*sub-device' last_output
+expect "node07 mlx5_0" card_name mlx5_0
+expect 2 count mlx5_0 writes

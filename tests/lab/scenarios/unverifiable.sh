@@ -1,0 +1,21 @@
+# An SA that will not say what it holds: the likely cause, two blind notices, and then quiet.
+activity() { echo "$(count mlx5_0 mads) $(count mlx5_1 mads) $(count mlx5_2 host_traps) $(daemon_log | wc -l)"; }
+fabric A
+adapter mlx5_0 A traps=never sa=distrustful
+adapter mlx5_1 A traps=never sa=no-record
+adapter mlx5_2 A traps=never sa=busy
+sweeps=$(settled_sweeps A)
+
+start_daemon
+exits 3 nodedescd status
+matches 'mlx5_0 port 1: cannot verify: .*enhanced trust' last_output
+matches 'mlx5_1 port 1: cannot verify: .*virtual function' last_output
+matches 'mlx5_2 port 1: cannot verify: .*busy' last_output
+
+for name in mlx5_0 mlx5_1 mlx5_2; do
+    eventually 90 expect 2 count $name host_traps
+    eventually expect "node07 $name" sm_name $name
+done
+throughout 15 expect "$(activity)" activity
+expect 3 grep -c 'cannot verify' "$LAB_LOGS/nodedescd.log"
+expect "$sweeps" heavy_sweeps A
