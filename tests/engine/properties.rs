@@ -127,7 +127,7 @@ proptest! {
 
         prop_assert_eq!(verdicts(&world), [Verdict::Right; 2 * CARDS]);
         for (index, card) in world.cards.iter().enumerate() {
-            for (fabric, port) in card.ports.iter().enumerate() {
+            for fabric in 0..card.ports.len() {
                 prop_assert_eq!(world.sm_name(fabric, index), format!("{hostname} {}", card.identity.name));
             }
             check_rates(card);

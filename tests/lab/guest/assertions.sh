@@ -59,11 +59,11 @@ last_output() {
 
 # eventually [SECONDS] ASSERTION...: it comes to hold, within a minute unless told otherwise.
 eventually() {
-    local limit=60 pause=0.1 deadline
+    local limit=60 pause=0.1 deadline objection=$LAB_STATE/objection.$BASHPID
     [[ $1 != [0-9]* ]] || { limit=$1; shift; }
     deadline=$((SECONDS + limit))
-    until "$@" 2>"$LAB_STATE/objection.$BASHPID"; do
-        ((SECONDS <= deadline)) || fail "after $limit s of '$*': $(<"$LAB_STATE/objection.$BASHPID")" || return
+    until "$@" 2>"$objection"; do
+        ((SECONDS <= deadline)) || fail "after $limit s of '$*': $(<"$objection")" || return
         sleep "$pause"
         # Asking costs an emulated guest real work, so a long wait asks less often.
         ((SECONDS < deadline - limit + 3)) || pause=0.7
