@@ -87,6 +87,20 @@ fn a_shortened_name_stays_the_same_from_release_to_release_and_as_cards_come() {
 }
 
 #[test]
+fn hosts_that_are_spelt_out_in_their_formats_stay_distinct() {
+    let name = |number| names(&format!("{}{number} %d", "h".repeat(70)), "n", &["mlx5_0"]).remove(0);
+    assert!(name(1) != name(2) && name(1).ends_with(" mlx5_0"), "{}", name(1));
+}
+
+#[test]
+fn one_devices_long_format_cuts_no_other_format() {
+    let file =
+        format!("format = '%h a-fixed-text-that-fits-%d'\n[[device]]\nname = 'b'\nformat = '%h {}'", "x".repeat(99));
+    let (settings, _) = Sources { file, ..Sources::default() }.settings().unwrap();
+    assert_eq!(texts(&plan_with(&settings, "n", &["a", "b"]))[0], "n a-fixed-text-that-fits-a");
+}
+
+#[test]
 fn troublesome_names_are_warned_of() {
     let warnings = |format| Vec::from_iter(plan(format, "n", &["a", "b"]).warnings);
     assert_eq!(warnings("%h %d"), []);

@@ -12,9 +12,10 @@ use crate::ids::Identity;
 
 /// A dash and 48 bits: two of a full subnet's hosts collide once in 200,000 fabrics.
 const DIGEST_BYTES: usize = 13;
+const SHORTEST: usize = DIGEST_BYTES + 1;
 
 /// Few and far apart, so that one more card seldom changes the others' names.
-const HOST_LIMITS: [usize; 6] = [usize::MAX, 40, 32, 24, 16, DIGEST_BYTES + 1];
+const HOST_LIMITS: [usize; 6] = [usize::MAX, 40, 32, 24, 16, SHORTEST];
 
 enum Part {
     Fixed(String),
@@ -23,11 +24,14 @@ enum Part {
 }
 
 /// A format with its fields filled in, at full length.
-pub struct Draft(Vec<Part>);
+pub struct Draft<'a> {
+    format: &'a Format,
+    parts: Vec<Part>,
+}
 
-impl Draft {
+impl<'a> Draft<'a> {
     /// `None` if the format needs a hostname and there is none.
-    pub fn new(format: &Format, host: Option<&Host>, device: &Identity, number: usize) -> Option<Draft> {
+    pub fn new(format: &'a Format, host: Option<&Host>, device: &Identity, number: usize) -> Option<Self> {
         let clean = |field: &str| field.replace(char::is_control, "_");
         let name = || clean(&device.name.to_string_lossy());
         let parts = format.pieces().iter().map(|piece| {
@@ -41,24 +45,25 @@ impl Draft {
                 Piece::PciAddress => Part::Device(device.pci_address.clone().unwrap_or_else(name)),
             })
         });
-        parts.collect::<Option<_>>().map(Draft)
+        Some(Draft { format, parts: parts.collect::<Option<_>>()? })
     }
 
     fn excess(&self, host_limit: usize) -> usize {
-        let lengths = self.0.iter().map(|part| match part {
+        let lengths = self.parts.iter().map(|part| match part {
             Part::Host(text) => text.len().min(host_limit),
             Part::Fixed(text) | Part::Device(text) => text.len(),
         });
         lengths.sum::<usize>().saturating_sub(MAX_BYTES)
     }
 
-    pub fn finish(&self, measure: Measure) -> String {
-        let mut to_cut = measure.fixed_cut;
-        let parts = self.0.iter().rev().map(|part| match part {
+    pub fn finish(&self, measure: &Measure<'_>) -> String {
+        let cuts = measure.fixed_cuts.iter().filter(|(format, _)| *format == self.format);
+        let mut to_cut = cuts.map(|&(_, bytes)| bytes).max().unwrap_or(0);
+        let parts = self.parts.iter().rev().map(|part| match part {
             Part::Host(text) => abbreviate(text, measure.host_limit),
             Part::Device(text) => text.clone(),
             Part::Fixed(text) => {
-                let kept = cut_words(text, to_cut);
+                let kept = shorten_fixed(text, to_cut);
                 to_cut = to_cut.saturating_sub(text.len() - kept.len());
                 kept
             }
@@ -69,21 +74,21 @@ impl Draft {
 }
 
 /// How far the drafts of one host must be cut.
-#[derive(Clone, Copy)]
-pub struct Measure {
+pub struct Measure<'a> {
     host_limit: usize,
-    fixed_cut: usize,
+    /// What is still too much, for each draft that the shortest hostname does not make fit.
+    fixed_cuts: Vec<(&'a Format, usize)>,
 }
 
-impl Measure {
-    pub fn of<'a>(drafts: impl Iterator<Item = &'a Draft> + Clone) -> Measure {
-        let [.., shortest] = HOST_LIMITS;
-        let excess = |limit| drafts.clone().map(|draft| draft.excess(limit)).max().unwrap_or(0);
-        let host_limit = HOST_LIMITS.into_iter().find(|&limit| excess(limit) == 0).unwrap_or(shortest);
-        Measure { host_limit, fixed_cut: excess(host_limit) }
+impl<'a> Measure<'a> {
+    pub fn of(drafts: impl Iterator<Item = &'a Draft<'a>> + Clone) -> Self {
+        let all_fit = |limit: &usize| drafts.clone().all(|draft| draft.excess(*limit) == 0);
+        let host_limit = HOST_LIMITS.into_iter().find(all_fit).unwrap_or(SHORTEST);
+        let cuts = drafts.map(|draft| (draft.format, draft.excess(host_limit)));
+        Measure { host_limit, fixed_cuts: cuts.filter(|&(_, bytes)| bytes > 0).collect() }
     }
 
-    pub fn shortens(self) -> bool {
+    pub fn shortens(&self) -> bool {
         self.host_limit != usize::MAX
     }
 }
@@ -98,16 +103,13 @@ fn abbreviate(text: &str, limit: usize) -> String {
     hasher.write(text.as_bytes());
     let hash = hasher.finish();
     let digest = (hash ^ (hash >> 48)) & 0xffff_ffff_ffff;
-    format!("{}-{digest:012x}", start(text, limit - DIGEST_BYTES))
+    format!("{}-{digest:012x}", &text[..text.floor_char_boundary(limit - DIGEST_BYTES)])
 }
 
-/// Takes at least `bytes` off `text` if it can, but not its last character, which parts two fields.
-fn cut_words(text: &str, bytes: usize) -> String {
+/// Takes `bytes` off `text` if it can, but not its first and last character, which part it from
+/// fields. The digest matters here too: a site may write each host's name into its format.
+fn shorten_fixed(text: &str, bytes: usize) -> String {
     let last = text.char_indices().last().map_or(0, |(at, _)| at);
     let (words, separator) = text.split_at(last);
-    format!("{}{separator}", start(words, words.len().saturating_sub(bytes)))
-}
-
-fn start(text: &str, bytes: usize) -> &str {
-    &text[..text.floor_char_boundary(bytes)]
+    abbreviate(words, words.len().saturating_sub(bytes).max(SHORTEST)) + separator
 }

@@ -53,14 +53,14 @@ pub fn plan(settings: &Settings, host: Option<&Host>, devices: &[&Identity]) -> 
         let number = glob_order.partition_point(|&name| *name <= device.name);
         Draft::new(format, host, device, number).ok_or(Wanted::AwaitingHost)
     };
-    let drafts: Vec<Result<Draft, Wanted>> = devices.iter().map(draft).collect();
+    let drafts: Vec<Result<Draft<'_>, Wanted>> = devices.iter().map(draft).collect();
     let measure = Measure::of(drafts.iter().flatten());
-    let finish = |draft: Result<Draft, Wanted>| match draft {
+    let finish = |draft: &Result<Draft<'_>, Wanted>| match draft {
         // rdma-ndd leaves a card alone when its format gives no text.
-        Ok(draft) => Description::new(&draft.finish(measure)).map_or(Wanted::Excluded, Wanted::Text),
-        Err(wanted) => wanted,
+        Ok(draft) => Description::new(&draft.finish(&measure)).map_or(Wanted::Excluded, Wanted::Text),
+        Err(wanted) => wanted.clone(),
     };
-    let wanted: Vec<Wanted> = drafts.into_iter().map(finish).collect();
+    let wanted: Vec<Wanted> = drafts.iter().map(finish).collect();
     let mut warnings = warnings(&wanted);
     warnings.extend(measure.shortens().then_some(Warning::Shortened));
     Plan { wanted, warnings }
