@@ -15,6 +15,7 @@ use crate::text::Printable;
 
 pub const DEFAULT_PATH: &str = "/etc/nodedescd.toml";
 pub const FORMAT_VARIABLE: &str = "RDMA_NDD_ND_FORMAT";
+const LONGEST_QUOTE: usize = 120;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Settings {
@@ -129,7 +130,7 @@ pub struct Sources {
 }
 
 impl Sources {
-    fn path(&self) -> &Path {
+    pub fn path(&self) -> &Path {
         self.path.as_deref().unwrap_or(Path::new(DEFAULT_PATH))
     }
 
@@ -141,7 +142,7 @@ impl Sources {
         };
         let file = String::from_utf8(bytes).map_err(|error| {
             let before = &error.as_bytes()[..error.utf8_error().valid_up_to()];
-            self.error_after(before, "this is not UTF-8 text; save the file as UTF-8")
+            self.error_after(before, None, "this is not UTF-8 text; save the file as UTF-8")
         })?;
         Ok(Sources { file, ..self.clone() })
     }
@@ -168,7 +169,7 @@ impl Sources {
 
     fn file_settings(&self) -> Result<Settings, Fatal> {
         let error_at = |offset: usize, message: &str| {
-            self.error_after(self.file.as_bytes().get(..offset).unwrap_or_default(), message)
+            self.error_after(self.file.as_bytes().get(..offset).unwrap_or_default(), Some(&self.file), message)
         };
         let file: File = toml::from_str(&self.file)
             .map_err(|error| error_at(error.span().map_or(0, |span| span.start), error.message()))?;
@@ -201,9 +202,12 @@ impl Sources {
         })
     }
 
-    fn error_after(&self, before: &[u8], message: &str) -> Fatal {
-        let line = before.split(|&byte| byte == b'\n').count();
-        Fatal::usage(format!("{}, line {line}: {}", self.path().display(), Printable(message)))
+    fn error_after(&self, before: &[u8], text: Option<&str>, message: &str) -> Fatal {
+        let number = before.split(|&byte| byte == b'\n').count();
+        // Shown escaped, which brings out a fault that an editor hides, such as a no-break space.
+        let line = text.and_then(|text| text.lines().nth(number - 1)).filter(|line| line.len() <= LONGEST_QUOTE);
+        let quote = line.map(|line| format!(" (in: {})", Printable(line.trim_ascii()))).unwrap_or_default();
+        Fatal::usage(format!("{}, line {number}: {}{quote}", self.path().display(), Printable(message)))
     }
 }
 

@@ -69,8 +69,8 @@ impl Service {
             return Sources { path: own.path, ..sources }.reread();
         }
         // The daemon's copy is the one in force, but a fault in the file is still ours to report.
-        if let Ok(on_disk) = sources.reread() {
-            on_disk.settings()?;
+        if File::open(sources.path()).is_ok() {
+            sources.reread()?.settings()?;
         }
         Ok(sources)
     }

@@ -50,10 +50,11 @@ fn a_file_reads_the_same_however_an_editor_saves_it() {
 
 #[test]
 fn a_fault_is_named_with_its_line() {
-    let faults: [(&[u8], &str); 15] = [
+    let faults: [(&[u8], &str); 16] = [
         (b"\nfromat = \"%h\"", "line 2: unknown field `fromat`"),
         (b"Format = \"%h\"", "line 1: unknown field `Format`, expected one of `format`"),
         (b"\r\n\r\nmend = \"no\"", "line 3: invalid type"),
+        (b"mend\xc2\xa0= true", "(in: mend\\u{a0}= true)"),
         (b"poll_seconds = -1", "line 1: invalid value"),
         (b"\nformat = \"%h %q\"", "line 2: %q is not a format code"),
         (b"format = \"%%h\"", "line 1: %% is not a format code"),

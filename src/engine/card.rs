@@ -18,6 +18,8 @@ const LONGEST_PAUSE: Duration = Duration::from_secs(30);
 const CALM: Duration = Duration::from_secs(10);
 const FIRST_RETRY: Duration = Duration::from_millis(20);
 const LONGEST_RETRY: Duration = Duration::from_secs(300);
+/// So many retries, some ten seconds' worth, are put down to a device's start-up.
+const RACES: u32 = 9;
 /// So many overwrites without a calm between them are a fight.
 const FIGHT: u32 = 3;
 
@@ -150,9 +152,13 @@ impl Card {
         self.rewrite = false;
         if failure != Failure::Unsettled {
             self.pause(started, context);
-            if self.failure.as_ref() != Some(&failure) && !self.is_contested() {
-                context.note(Level::Warning, Some(device), None, format!("cannot write the name: {failure}"));
-            }
+        }
+        let is_news = match failure {
+            Failure::Unsettled => self.failures == RACES,
+            _ => self.failure.as_ref() != Some(&failure) && !self.is_contested(),
+        };
+        if is_news {
+            context.note(Level::Warning, Some(device), None, format!("cannot write the name: {failure}"));
         }
         // A rival that is quicker than our read-back looks just like a card that stores nothing.
         if failure != Failure::NotStored {

@@ -69,7 +69,7 @@ pub struct Link {
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, thiserror::Error)]
 pub enum Failure {
-    #[error("the device is being added, renamed or removed")]
+    #[error("the device is being added, renamed or removed, or is in another network namespace")]
     Unsettled,
     #[error("this is an SMI sub-device, which shares its parent's name")]
     SubDevice,

@@ -22,7 +22,8 @@ pub struct Subscriptions {
     hostname: File,
     uevents: Netlink,
     links: Netlink,
-    monitor: Option<Netlink>,
+    /// Kernels before 6.12 have no monitor, and may refuse. Uevents are enough there.
+    monitor: Option<io::Result<Netlink>>,
 }
 
 impl Subscriptions {
@@ -40,9 +41,12 @@ impl Subscriptions {
         if !any_exist {
             self.monitor = None;
         } else if self.monitor.is_none() {
-            // Kernels before 6.12 have no monitor, and may refuse. Uevents are enough there.
-            self.monitor = Netlink::subscribe(NETLINK_RDMA, nldev::MONITOR_GROUP).ok();
+            self.monitor = Some(Netlink::subscribe(NETLINK_RDMA, nldev::MONITOR_GROUP));
         }
+    }
+
+    fn monitor(&self) -> Option<&Netlink> {
+        self.monitor.as_ref()?.as_ref().ok()
     }
 
     /// Ready when the hostname has changed. Polling it takes the event.
@@ -51,7 +55,7 @@ impl Subscriptions {
     }
 
     pub fn sockets(&self) -> impl Iterator<Item = PollFd<'_>> {
-        [&self.uevents, &self.links].into_iter().chain(&self.monitor).map(|socket| PollFd::new(socket, PollFlags::IN))
+        [&self.uevents, &self.links].into_iter().chain(self.monitor()).map(|socket| PollFd::new(socket, PollFlags::IN))
     }
 
     /// An overflow counts as every hint that the socket could have given.
@@ -69,8 +73,7 @@ impl Subscriptions {
             }
         });
         let monitor_lost = self
-            .monitor
-            .as_ref()
+            .monitor()
             .is_some_and(|monitor| monitor.drain(|datagram| hints.devices |= nldev::tells_of_device(datagram)));
         Hints {
             devices: hints.devices || uevents_lost || monitor_lost,

@@ -77,6 +77,17 @@ fn passing_errors_are_retried_with_back_off_and_reported_once() {
 }
 
 #[test]
+fn a_device_that_never_finishes_arriving_is_reported_once_and_not_at_once() {
+    let mut world = one_card(Settings::default());
+    world.cards[0].write_failure = Some(Failure::Unsettled);
+    world.attach(0);
+    world.run(seconds(5));
+    assert_eq!(log(&world, Level::Warning).len(), 0);
+    world.run(HOUR);
+    assert_eq!(log(&world, Level::Warning).len(), 1);
+}
+
+#[test]
 fn a_device_that_takes_no_name_is_tried_once_and_is_no_failure() {
     for (refusal, verdict) in [(Failure::ReadOnly, Verdict::ReadOnly), (Failure::SubDevice, Verdict::SubDevice)] {
         let mut world = one_card(Settings::default());

@@ -30,6 +30,9 @@ expect 0 count mlx5_3 writes
 echo 'format = "%q"' >/etc/nodedescd.toml
 kill -HUP "$DAEMON_PID"
 eventually matches 'line 1: .*keeping the old settings' daemon_log
+exits 2 nodedescd status
+printf '# caf\xe9\n' >/etc/nodedescd.toml
+exits 2 nodedescd status
 hostname node08
 eventually expect "node08 HCA-3" card_name mlx5_2
 
