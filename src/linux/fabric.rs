@@ -64,17 +64,15 @@ impl<'a> ActivePort<'a> {
             return Err(Failure::CannotTrap);
         }
         let agent = self.agent(Class::SUBNET)?;
-        let to = Address { lid: short(self.reading.sm_lid)?, ..Address::default() };
-        let trap = trap::description_changed(short(self.reading.lid)?, self.reading.capability_mask, fastrand::u32(..));
+        let to = Address { lid: unicast(self.reading.sm_lid)?, ..Address::default() };
+        let trap =
+            trap::description_changed(unicast(self.reading.lid)?, self.reading.capability_mask, fastrand::u32(..));
         if !run_dir::claim_trap(self.guid) {
             return Err(Failure::JustTrapped);
         }
         match agent.send(to, &trap) {
             Ok(()) => Ok(Reply::Trapped),
-            // A virtual function registers for QP0, and is refused only here.
-            Err(error) if matches!(error.kind(), ErrorKind::PermissionDenied | ErrorKind::InvalidInput) => {
-                Err(Failure::CannotTrap)
-            }
+            Err(error) if is_qp0_refusal(&error) => Err(Failure::CannotTrap),
             Err(error) => Err(failure("cannot send the trap")(error)),
         }
     }
@@ -85,7 +83,7 @@ impl<'a> ActivePort<'a> {
         Ok(Sa {
             agent: self.agent(Class::ADMINISTRATION)?,
             address: Address {
-                lid: short(self.reading.sm_lid)?,
+                lid: unicast(self.reading.sm_lid)?,
                 service_level: self.card.port_attribute(self.number, "sm_sl")?.parse().unwrap_or(0),
                 p_key_index: self.default_partition_index(),
                 gid: None,
@@ -107,9 +105,8 @@ impl<'a> ActivePort<'a> {
 
     /// Limited membership will do, since the SM's port is a full member.
     fn default_partition_index(&self) -> u16 {
-        let keys = (0..=u16::MAX)
-            .map_while(|index| Some((index, self.card.port_attribute(self.number, &format!("pkeys/{index}")).ok()?)));
-        keys.into_iter().find(|(_, key)| key == "0xffff" || key == "0x7fff").map_or(0, |(index, _)| index)
+        let index = partition_keys(self.card, self.number).position(|key| key == "0xffff" || key == "0x7fff");
+        index.map_or(0, |index| index as u16)
     }
 }
 
@@ -122,7 +119,7 @@ pub struct Sa {
 
 impl Sa {
     /// How long the SA's queue is.
-    fn probe(&mut self) -> Result<Duration, Failure> {
+    pub fn probe(&mut self) -> Result<Duration, Failure> {
         let sent_at = clock::now();
         self.exchange(&mad::class_port_info_request(fastrand::u32(..)), SA_TIMEOUT)?;
         Ok(clock::now().since(sent_at))
@@ -151,6 +148,16 @@ impl From<ReplyError> for Failure {
     }
 }
 
-fn short(lid: Lid) -> Result<u16, Failure> {
-    lid.0.try_into().map_err(io::Error::other).map_err(failure("umad cannot address this LID"))
+/// The port's P_Key table, read only as far as it is needed: each entry is a firmware call.
+pub fn partition_keys<'a>(card: &'a Card<'_>, port: PortNumber) -> impl Iterator<Item = String> + 'a {
+    (0..=u16::MAX).map_while(move |index| card.port_attribute(port, &format!("pkeys/{index}")).ok())
+}
+
+/// A virtual function registers for QP0, and is refused only when it sends.
+pub fn is_qp0_refusal(error: &io::Error) -> bool {
+    matches!(error.kind(), ErrorKind::PermissionDenied | ErrorKind::InvalidInput)
+}
+
+pub fn unicast(lid: Lid) -> Result<u16, Failure> {
+    lid.0.try_into().map_err(|_| Failure::System(format!("LID {lid} does not fit an InfiniBand query")))
 }

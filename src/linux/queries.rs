@@ -1,18 +1,17 @@
 //! What `audit` and `status --verbose` ask of a fabric. Only workers call.
 
 use std::collections::BTreeSet;
-use std::io::ErrorKind;
 use std::time::Duration;
 
 use super::card::{Card, failure};
-use super::fabric::{ActivePort, Sa};
+use super::fabric::{ActivePort, Sa, is_qp0_refusal, partition_keys, unicast};
 use super::umad::Agent;
 use crate::engine::{Failure, SA_TIMEOUT};
 use crate::facts::link::Ends;
 use crate::ids::{Guid, Lid, PortNumber};
 use crate::text::Text;
 use crate::wire::link_record::Cable;
-use crate::wire::mad::{self, Class, Mad};
+use crate::wire::mad::{Class, Mad};
 use crate::wire::node_record::{Node, NodeKind, NodeRecord};
 use crate::wire::port_info_record::PortInfoRecord;
 use crate::wire::umad::Address;
@@ -35,11 +34,7 @@ fn ask(sa: &mut Sa, request: impl Fn(u32) -> Mad, timeout: Duration) -> Result<V
             reply => return reply,
         }
     }
-    sa.exchange(&mad::class_port_info_request(fastrand::u32(..)), SA_TIMEOUT).and(Err(Failure::Ignored))
-}
-
-fn unicast(lid: Lid) -> Result<u16, Failure> {
-    lid.0.try_into().map_err(|_| Failure::System(format!("LID {lid} does not fit an InfiniBand query")))
+    sa.probe().and(Err(Failure::Ignored))
 }
 
 /// The SM's GUID tells fabrics apart. Its LID and the subnet prefix are often the same on all of them.
@@ -50,8 +45,7 @@ pub fn sm_guid(sa: &mut Sa, sm_lid: Lid) -> Result<Guid, Failure> {
 
 /// Whether the port is a full member of the default partition, to which the SA shows every node.
 pub fn sees_everything(card: &Card<'_>, port: PortNumber) -> bool {
-    let mut keys = (0..=u16::MAX).map_while(|index| card.port_attribute(port, &format!("pkeys/{index}")).ok());
-    keys.any(|key| key == "0xffff")
+    partition_keys(card, port).any(|key| key == "0xffff")
 }
 
 pub fn nodes(sa: &mut Sa) -> Result<Vec<Node>, Failure> {
@@ -101,9 +95,7 @@ fn own_name(agent: &Agent, lid: u16) -> Result<Option<Text>, Failure> {
         match agent.exchange(Address { lid, ..Address::default() }, &request, NODE_TIMEOUT) {
             Ok(Some(reply)) => return Ok(node_description::from_reply(&reply)),
             Ok(None) => {}
-            Err(error) if matches!(error.kind(), ErrorKind::PermissionDenied | ErrorKind::InvalidInput) => {
-                return Err(no_qp0());
-            }
+            Err(error) if is_qp0_refusal(&error) => return Err(no_qp0()),
             Err(error) => return Err(failure("cannot ask a node")(error)),
         }
     }
