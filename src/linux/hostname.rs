@@ -34,14 +34,16 @@ fn read_label(path: &Path) -> io::Result<Option<String>> {
     }
 }
 
-/// Whether `name` is the distribution's fallback, or that of the host that built this initramfs.
+/// Whether `name` is the distribution's fallback, or that of the host that built the initramfs.
 fn is_stand_in(name: &str) -> bool {
     let holds_name = |path| files::read_lines(path).is_ok_and(|lines| lines.iter().any(|line| line == name));
     if holds_name("/etc/hostname") {
         // One image may boot many machines, so only the command line can vouch for its copy.
         return is_in_initramfs() && !is_on_command_line(name);
     }
-    holds_name("/run/systemd/default-hostname")
+    // A root with no name of its own inherits the image's, which the initramfs has noted for us.
+    (holds_name("/run/nodedescd/image-hostname") && !is_on_command_line(name))
+        || holds_name("/run/systemd/default-hostname")
         || files::read_variable("/etc/os-release", "DEFAULT_HOSTNAME").is_some_and(|fallback| fallback == name)
 }
 

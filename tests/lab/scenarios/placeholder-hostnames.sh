@@ -1,6 +1,7 @@
 # No placeholder is published, and none that comes back replaces a real name.
 set_hostname() { printf '%s\n' "$1" >/proc/sys/kernel/hostname; }
-mkdir -p /run/systemd
+mkdir -p /run/systemd /run/nodedescd
+echo buildhost >/run/nodedescd/image-hostname
 echo fedora >/run/systemd/default-hostname
 echo 'placeholders = ["golden-image"]' >/etc/nodedescd.toml
 fabric A
@@ -9,7 +10,7 @@ set_hostname '(none)'
 start_daemon
 eventually matches 'waiting for a real one' daemon_log
 
-for name in '' localhost LOCALHOST.localdomain fedora golden-image.example; do
+for name in '' localhost LOCALHOST.localdomain fedora buildhost golden-image.example; do
     set_hostname "$name"
     exits 1 nodedescd status
     matches no-hostname last_output
