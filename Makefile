@@ -1,23 +1,52 @@
 CARGO ?= cargo
-TARGET ?= $(shell rustc --print host-tuple)
+PREFIX ?= /usr/local
+# `sudo make install` may have no rustc on its path.
+TARGET ?= $(or $(shell rustc --print host-tuple 2>/dev/null),$(shell uname -m)-unknown-linux-gnu)
 BINARY := $(or $(CARGO_TARGET_DIR),target)/$(TARGET)/release/nodedescd
+# NODEDESCD names a static binary to use in place of a fresh one.
+PROGRAM := $(or $(NODEDESCD),$(BINARY))
+FRESH_PROGRAM := $(if $(NODEDESCD),,binary)
 
-.PHONY: binary test lint demo
+.PHONY: binary install uninstall packages test test-unit test-lab test-packages lint demo bench
+.NOTPARALLEL:
 
 # Static, so that it runs in an initramfs and asks no glibc version of the host.
 # Naming the target keeps procedural macros dynamic.
 binary:
 	RUSTFLAGS='-C target-feature=+crt-static' $(CARGO) build --locked --release --target $(TARGET)
 
-test: binary
+# This builds only if nothing has been built, so that root need not run cargo.
+install: $(if $(wildcard $(PROGRAM)),,binary)
+	DESTDIR='$(DESTDIR)' PREFIX='$(PREFIX)' packaging/install '$(PROGRAM)'
+
+uninstall:
+	DESTDIR='$(DESTDIR)' PREFIX='$(PREFIX)' packaging/uninstall
+
+packages: $(FRESH_PROGRAM)
+	rm -f dist/nodedescd*.deb dist/nodedescd*.rpm
+	packaging/build '$(PROGRAM)' dist
+
+test: test-unit test-lab test-packages
+
+test-unit:
 	$(CARGO) test --locked
-	tests/lab/setup
-	tests/lab/run
+
+test-lab: $(FRESH_PROGRAM)
+	NODEDESCD='$(PROGRAM)' tests/lab/run
+	NODEDESCD='$(PROGRAM)' tests/promtool/run
+
+test-packages: packages
+	NODEDESCD='$(PROGRAM)' tests/packages/run
 
 lint:
+	@command -v shellcheck >/dev/null || bash -c '. packaging/tools.sh && need_packages shellcheck'
 	$(CARGO) fmt --check
 	$(CARGO) clippy --locked --all-targets -- -D warnings
-	git grep -lE '^(#!.*sh$$|# shellcheck shell=)' | xargs shellcheck --external-sources
+	{ git ls-files '*.sh'; git grep -lE '^(#!.*sh$$|# shellcheck shell=)'; } \
+		| sort -u | xargs shellcheck --external-sources
 
 demo:
 	tests/lab/demo
+
+bench: binary
+	benches/run

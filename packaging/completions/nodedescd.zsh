@@ -1,0 +1,41 @@
+#compdef nodedescd
+# Completions for nodedescd(8).
+
+local curcontext=$curcontext state line
+local -a common=(
+    '--config=[read settings from a file]:settings file:_files'
+    '--format=[name devices by a format]:format:'
+    '(-d --debug)'{-d,--debug}'[log every call to a card or an SA]'
+    '(- *)'{-h,--help}'[print help]'
+)
+local -a commands=(
+    "status:show each port's wanted name, the card's and the SM's"
+    'audit:list the bad names across each attached fabric'
+    'help:print help on a command'
+)
+
+_arguments -s -C $common \
+    '(-f --foreground --systemd 1)--once[write, verify and repair the names, and exit]' \
+    '(1)--timeout=[with --once, give up after this long]:seconds:' \
+    '(1)--dry-run[with --once, say what would be done]' \
+    '(-f --foreground --once 1)'{-f,--foreground}'[stay in the foreground even when called as rdma-ndd]' \
+    '(--once 1)--systemd[the same as --foreground]' \
+    '(- *)'{-V,--version}'[print the version]' \
+    '1: :{_describe command commands}' \
+    '*:: :->command' && return
+
+[[ $state == command ]] || return
+case $words[1] in
+status)
+    _arguments -s $common \
+        '(-v --verbose)'{-v,--verbose}'[add models, firmware and link speeds]' \
+        '(--prometheus)--json[print JSON]' \
+        '(--json)--prometheus[print metrics for node_exporter]'
+    ;;
+audit)
+    _arguments -s $common \
+        '--ask-nodes[also ask every adapter for its name]' \
+        '--json[print JSON]'
+    ;;
+help) _describe command commands ;;
+esac

@@ -1,0 +1,75 @@
+# packaging/build fills this in, and stages the files.
+
+# xz, which every rpm since RHEL 6 reads. The binary is stripped, and the manual pages compressed, already.
+%global _binary_payload w6.xzdio
+%global _build_id_links none
+%global __os_install_post %{nil}
+%global debug_package %{nil}
+%global use_source_date_epoch_as_buildtime 1
+%global clamp_mtime_to_source_date_epoch 1
+%global _buildhost localhost
+
+Name:           nodedescd
+Version:        @VERSION@
+Release:        @RELEASE@
+Summary:        Keeps InfiniBand node descriptions right at every subnet manager
+# The program's own, then what is linked into it.
+License:        (MIT OR Apache-2.0) AND MIT AND Apache-2.0 AND LGPL-2.1-or-later
+Group:          System Environment/Daemons
+Packager:       @MAINTAINER@
+# By path, since the package is rdma-core on RHEL and Fedora, and rdma-ndd on SUSE.
+Requires:       /usr/sbin/rdma-ndd
+Provides:       bundled(glibc)
+# The only interpreter beside /bin/sh is for dracut's module, and dracut brings it.
+AutoReq:        no
+
+%description
+nodedescd writes each RDMA device's node description, asks the subnet manager
+of each port what it holds, and makes it read the name again where that
+differs.
+
+It takes over rdma-core's rdma-ndd.service, and runs from the initramfs on.
+Removing the package brings rdma-ndd back.
+
+%install
+cp -a @ROOT@/. %{buildroot}
+
+%post
+#include service.sh
+if [ "$1" = 1 ]; then take_over first; else take_over again; fi
+
+%posttrans
+#include rpm/initramfs.sh
+rebuild_images
+
+%preun
+#include service.sh
+[ "$1" != 0 ] || stop_service
+
+%postun
+#include service.sh
+#include rpm/initramfs.sh
+if [ "$1" = 0 ]; then
+    hand_back
+    rebuild_images
+fi
+
+%files
+%config(noreplace) /etc/nodedescd.toml
+/usr/sbin/nodedescd
+/usr/lib/dracut/modules.d/50nodedescd
+/usr/lib/systemd/system/nodedescd.service
+/usr/lib/systemd/system/rdma-ndd.service.d
+/usr/share/nodedescd
+/usr/share/initramfs-tools
+/usr/share/bash-completion/completions/nodedescd
+/usr/share/fish/vendor_completions.d/nodedescd.fish
+/usr/share/zsh/site-functions/_nodedescd
+%doc /usr/share/doc/nodedescd
+%doc /usr/share/man/man5/nodedescd.toml.5.gz
+%doc /usr/share/man/man8/nodedescd.8.gz
+%license /usr/share/licenses/nodedescd
+
+%changelog
+* @DATE@ @MAINTAINER@ - @VERSION@-@RELEASE@
+- Package nodedescd @VERSION@.
