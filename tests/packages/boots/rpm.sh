@@ -1,0 +1,31 @@
+# The .rpm is installed on a running host with a stale SM, upgraded and erased, by rpm with its scriptlets.
+# image: stock
+# arguments: hostname=node07
+
+# shellcheck source=tests/packages/guest/life-cycle.sh
+. /lab/life-cycle.sh
+
+install_package() {
+    exits 1 rpm --install /lab/packages/first.rpm
+    matches "/usr/sbin/rdma-ndd is needed" last_output
+    rpm --install /lab/packages/{debian-files,first}.rpm
+    rpm --verify nodedescd
+}
+
+upgrade_package() {
+    rpm --upgrade /lab/packages/next.rpm
+    expect 2 rpm --query --queryformat '%{RELEASE}' nodedescd
+}
+
+remove_package() {
+    rpm --erase nodedescd
+}
+
+booted() {
+    begin_with_stale_sm
+    installation_mends_it
+    upgrade_keeps_settings
+    removal_brings_stock_back
+    # rpm keeps edited settings, and nothing else.
+    expect /etc/nodedescd.toml.rpmsave leftovers
+}

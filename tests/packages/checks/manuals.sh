@@ -1,0 +1,82 @@
+# The manual pages, the completions and the example settings keep up with the program.
+PAGES=$PROJECT/packaging/man
+COMPLETIONS=$PROJECT/packaging/completions
+
+commands() {
+    "$BINARY" --help | sed -n '/^Commands:/,/^$/s/^  \([a-z]*\) .*/\1/p'
+}
+
+# flags [COMMAND]: the short and the long ones.
+flags() {
+    "$BINARY" "$@" -h | grep -oE '^ +(-[a-zA-Z], )?--[a-z-]+' | tr -s ' ,' '\n' | grep .
+}
+
+# entries PAGE: the heading of each entry, as plain text.
+entries() {
+    sed -n '/^\.TP/{n;s/\\-/-/g;p}' "$PAGES/$1"
+}
+
+# offers_in_SHELL WORD...: what the shell offers for the last word.
+offers_in_bash() (
+    # shellcheck source=packaging/completions/nodedescd.bash
+    . "$COMPLETIONS/nodedescd.bash"
+    COMP_WORDS=(nodedescd "$@") COMP_CWORD=$#
+    _nodedescd nodedescd "${COMP_WORDS[-1]}" "${COMP_WORDS[-2]}"
+    printf '%s\n' "${COMPREPLY[@]}"
+)
+
+offers_in_fish() {
+    HOME=$PWD fish --no-config -c "source $COMPLETIONS/nodedescd.fish; complete -C 'nodedescd $*'" | cut -f 1
+}
+
+offers_in_zsh() {
+    zsh -f "$TESTS/complete.zsh" "$COMPLETIONS/nodedescd.zsh" "nodedescd $*"
+}
+
+for page in "$PAGES"/*; do
+    expect "" bash -c "groff -man -ww -z '$page' 2>&1"
+done
+
+at_least 2 wc -l < <(commands)
+for command in $(commands); do
+    matches "^\.B $command$" entries nodedescd.8
+done
+for command in "" $(commands | grep -vx help); do
+    at_least 6 wc -l < <(flags ${command:+"$command"})
+    for flag in $(flags ${command:+"$command"}); do
+        matches " $flag( |$)" entries nodedescd.8
+    done
+done
+
+for shell in bash fish zsh; do
+    "offers_in_$shell" "" >offers
+    for command in $(commands); do
+        matches "^$command$" cat offers
+    done
+    for command in "" $(commands | grep -vx help); do
+        "offers_in_$shell" ${command:+"$command"} -- >offers
+        diff <(flags ${command:+"$command"} | grep -e -- | sort) <(sort -u offers)
+    done
+done
+
+# The program's complaint about an unknown key lists the known ones.
+keys() {
+    printf '%b' "$1" >unknown.toml
+    # shellcheck disable=SC2016 # they are its quotes
+    { "$BINARY" --config unknown.toml status 2>&1 || true; } | sed 's/.*expected//' | grep -oP '`\K[a-z_]+(?=`)'
+}
+{ keys 'x = 1'; keys '[[device]]\nx = 1'; } >known
+at_least 12 wc -l <known
+while read -r key; do
+    matches "^\.BR? (\[\[)?$key\b" cat "$PAGES/nodedescd.toml.5"
+    matches "^#(\[\[)?$key\b" cat "$PROJECT/packaging/nodedescd.toml"
+done <known
+
+# The example changes nothing as it is, and is valid with its settings turned on.
+lacks '^[^#]' cat "$PROJECT/packaging/nodedescd.toml"
+for rival in host host_file; do
+    sed "/^#$rival =/d; s/^#\([^ ]\)/\1/" "$PROJECT/packaging/nodedescd.toml" >example.toml
+    # In namespaces of its own, where it finds no card to look at.
+    exits 0 as_root unshare --mount --net sh -c \
+        "mount -t tmpfs tmpfs /sys/class && '$BINARY' --config example.toml status"
+done

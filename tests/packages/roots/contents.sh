@@ -1,0 +1,30 @@
+# Both packages hold what they should, with a static binary, and share no file with rdma-core.
+mkdir deb rpm
+dpkg-deb --extract "$DEB" deb
+rpm2cpio "$RPM" | (cd rpm && cpio --quiet -id)
+# Debian's /lib is /usr/lib.
+in_root stock dpkg-query --listfiles rdma-core | sed -E 's#^/(lib|sbin)#/usr/\1#' | sort >theirs
+matches '^/usr/lib/systemd/system/rdma-ndd.service$' cat theirs
+
+for root in deb rpm; do
+    (cd "$root" && find . -not -type d | cut -c 2- | sort) >files
+    expect "" comm -12 files theirs
+    for file in etc/nodedescd.toml rdma-ndd.service.d/00-nodedescd.conf initramfs-tools/hooks/nodedescd \
+        50nodedescd/module-setup.sh man8/nodedescd.8.gz man5/nodedescd.toml.5.gz completions/nodedescd _nodedescd \
+        nodedescd.fish examples/nodedescd.toml '(copyright|LICENSE-MIT)'; do
+        matches "/$file$" cat files
+    done
+
+    cmp "$BINARY" "$root/usr/sbin/nodedescd"
+    lacks 'NEEDED|INTERP|GLIBC_' readelf --dynamic --program-headers --version-info "$root/usr/sbin/nodedescd"
+    expect "$("$BINARY" --version)" as_root chroot "$root" /usr/sbin/nodedescd --version
+
+    notices=$root$(grep THIRD-PARTY-NOTICES files)
+    for owner in "GNU C Library" "The Rust standard library" "clap " "netlink-sys " "serde "; do
+        grep -q "^======== $owner" "$notices"
+    done
+done
+
+expect rdma-core dpkg-deb --field "$DEB" Depends
+# c is for configuration, and n for noreplace.
+matches '^cn /etc/nodedescd.toml$' rpm --query --package --queryformat '[%{FILEFLAGS:fflags} %{FILENAMES}\n]' "$RPM"
