@@ -32,7 +32,7 @@ fn panel(
     let mut builder = ChartBuilder::on(area);
     let mut chart =
         builder.margin(12).x_label_area_size(40).y_label_area_size(56).build_cartesian_2d(0..SECONDS, 0.0..highest)?;
-    (chart.configure_mesh().max_light_lines(0).y_labels(6).label_style(font))
+    (chart.configure_mesh().max_light_lines(1).light_line_style(WHITE).y_labels(6).label_style(font))
         .y_label_formatter(&|value| format!("{value:.0}"))
         .x_desc("Seconds since the ports went Active")
         .y_desc(quantity)
