@@ -217,7 +217,7 @@ impl Device {
                 if outcome.is_ok() {
                     self.run.record(started, context.now);
                 }
-                if port.trap_finished(&outcome, context) {
+                if port.trap_finished(&outcome, &self.identity.name, context) {
                     self.card.request_rewrite();
                 }
             }

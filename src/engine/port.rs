@@ -168,14 +168,19 @@ impl Port {
     }
 
     /// Takes in the end of a trap job, and says whether to write the card again in its place.
-    pub fn trap_finished(&mut self, outcome: &Outcome, context: &mut Context) -> bool {
-        self.can_trap &= *outcome != Err(Failure::CannotTrap);
+    pub fn trap_finished(&mut self, outcome: &Outcome, device: &Text, context: &mut Context) -> bool {
+        let obstacle = outcome.as_ref().err();
+        let obstacle = obstacle.filter(|why| matches!(why, Failure::CannotTrap | Failure::NoUmad | Failure::System(_)));
+        if let Some(obstacle) = obstacle.filter(|_| self.effort.notices <= 1) {
+            context.note(Level::Info, Some(device), Some(self.number), format!("{obstacle}; writing the name again"));
+        }
+        self.can_trap &= obstacle != Some(&Failure::CannotTrap);
         if self.finish_job() {
             self.notified(context);
         } else {
             self.notified_at = Some(context.now);
         }
-        matches!(outcome, Err(Failure::CannotTrap | Failure::NoUmad | Failure::System(_)))
+        obstacle.is_some()
     }
 
     pub fn ask_finished(&mut self, outcome: Outcome, card: &Text, device: &Text, context: &mut Context) {

@@ -94,6 +94,7 @@ fn a_port_without_qp0_is_tried_once_and_then_written_again() {
     world.run(seconds(60));
     assert_eq!(verdicts(&world), [Verdict::Right]);
     assert_eq!((world.cards[0].ports[0].traps.len(), world.cards[0].writes.len()), (1, 1 + 3));
+    assert_eq!(log(&world, Level::Info).iter().filter(|line| line.contains("cannot send")).count(), 1);
 }
 
 #[test]
