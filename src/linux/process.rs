@@ -25,7 +25,7 @@ fn exit_at_once() -> ! {
 /// Runs `work` in a child that has only the descriptors in `keep`, and that dies with us.
 ///
 /// A child that is stuck in the kernel thus holds neither our output, nor our lock, nor a socket.
-pub fn fork_worker(keep: &[RawFd], work: impl FnOnce()) -> io::Result<Pid> {
+pub fn fork_worker(keep: [RawFd; 2], work: impl FnOnce()) -> io::Result<Pid> {
     // SAFETY: ignoring a signal installs no handler. The kernel then reaps children for us.
     unsafe { libc::signal(libc::SIGCHLD, libc::SIG_IGN) };
     let parent = process::getpid();
@@ -42,11 +42,21 @@ pub fn fork_worker(keep: &[RawFd], work: impl FnOnce()) -> io::Result<Pid> {
     exit_at_once()
 }
 
-fn close_all_but(keep: &[RawFd]) -> io::Result<()> {
+fn close_all_but(mut keep: [RawFd; 2]) -> io::Result<()> {
+    keep.sort_unstable();
+    let gaps = [(0, keep[0] - 1), (keep[0] + 1, keep[1] - 1), (keep[1] + 1, RawFd::MAX)];
+    let close_range = |(first, last): (RawFd, RawFd)| {
+        // SAFETY: the values that own these are never used or dropped in the child, which exits first.
+        first > last || unsafe { libc::syscall(libc::SYS_close_range, first, last, 0) } == 0
+    };
+    if gaps.into_iter().all(close_range) {
+        return Ok(());
+    }
+    // The slow way, for kernels before 5.9.
     let entries = fs::read_dir("/proc/self/fd")?.flatten();
     let open: Vec<RawFd> = entries.filter_map(|entry| entry.file_name().to_str()?.parse().ok()).collect();
     for descriptor in open.into_iter().filter(|descriptor| !keep.contains(descriptor)) {
-        // SAFETY: the values that own these are never used or dropped in the child, which exits first.
+        // SAFETY: as above.
         unsafe { libc::close(descriptor) };
     }
     Ok(())

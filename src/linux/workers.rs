@@ -119,7 +119,7 @@ impl<W: Work> Batch<W> {
         let (replies, mut to_parent) = io::pipe()?;
         rustix::io::ioctl_fionbio(&replies, true)?;
         let jobs = &self.jobs;
-        let pid = process::fork_worker(&[tickets.as_raw_fd(), to_parent.as_raw_fd()], || {
+        let pid = process::fork_worker([tickets.as_raw_fd(), to_parent.as_raw_fd()], || {
             work(jobs, tickets, &mut to_parent).ok();
         })?;
         self.workers.push(Worker { pid, replies, unparsed: Vec::new() });
