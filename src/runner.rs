@@ -97,13 +97,18 @@ impl Runner {
         for event in self.inventory.touched() {
             self.handle(event);
         }
-        for (job, outcome) in self.workers.collect(clock::now()) {
+        self.take_outcomes().map_err(Fatal::cannot("list RDMA devices"))
+    }
+
+    fn take_outcomes(&mut self) -> io::Result<()> {
+        let finished = self.workers.collect(clock::now());
+        let cards: Vec<_> = finished.iter().map(|(job, _)| self.inventory.read_description(job.device.id)).collect();
+        if cards.contains(&None) {
+            // A device has left its name, and `status` gets no event to say so.
+            self.scan()?;
+        }
+        for ((job, outcome), card) in finished.into_iter().zip(cards) {
             tracing::debug!(device = %job.device.name, "{}: {:?} gave {outcome:?}", job.device.name, job.task);
-            let card = self.inventory.read_description(job.device.id);
-            if card.is_none() {
-                // The device has left its name, and `status` gets no event to say so.
-                self.scan().map_err(Fatal::cannot("list RDMA devices"))?;
-            }
             self.handle(Event::Finished { job, outcome, card });
         }
         Ok(())

@@ -3,13 +3,19 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::io;
 use std::os::fd::{AsFd, BorrowedFd};
+use std::time::Duration;
 
 use inotify::{EventMask, Inotify, WatchDescriptor, WatchMask};
 
-use super::sysfs;
+use super::{clock, sysfs};
 use crate::engine::Event;
 use crate::ids::{DeviceId, Identity};
 use crate::text::Text;
+use crate::time::Moment;
+
+/// A change costs work for every device. A rest that grows likewise takes a burst in groups, and so
+/// keeps its cost linear. A lone change never waits, and with eight cards none waits 2 ms.
+const REST_PER_DEVICE: Duration = Duration::from_micros(200);
 
 struct Entry {
     identity: Identity,
@@ -20,13 +26,14 @@ struct Entry {
 pub struct Inventory {
     entries: BTreeMap<DeviceId, Entry>,
     inotify: Option<Inotify>,
+    rest_until: Option<Moment>,
 }
 
 impl Inventory {
     /// One that notices other writers. If the host is out of watches, the slow poll still does.
     pub fn watching() -> Inventory {
         let inotify = Inotify::init().inspect_err(|error| tracing::warn!("cannot watch for other writers: {error}"));
-        Inventory { entries: BTreeMap::new(), inotify: inotify.ok() }
+        Inventory { inotify: inotify.ok(), ..Inventory::default() }
     }
 
     pub fn is_empty(&self) -> bool {
@@ -37,8 +44,11 @@ impl Inventory {
         self.inotify.as_ref().map(AsFd::as_fd)
     }
 
-    /// What has changed since the last scan.
+    /// What has changed since the last scan. Straight after a change, it rests first.
     pub fn scan(&mut self) -> io::Result<Vec<Event>> {
+        if let Some(rest_until) = self.rest_until.take().filter(|&at| at > clock::now()) {
+            clock::sleep(&mut [], Some(rest_until))?;
+        }
         let present = sysfs::list()?;
         let mut events = Vec::new();
         for (id, entry) in self.entries.extract_if(.., |id, _| !present.contains_key(id)) {
@@ -53,6 +63,7 @@ impl Inventory {
                 events.extend(self.admit(id, name));
             }
         }
+        self.rest_until = (!events.is_empty()).then(|| clock::now() + REST_PER_DEVICE * self.entries.len() as u32);
         Ok(events)
     }
 
