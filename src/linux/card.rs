@@ -30,7 +30,7 @@ impl Registry {
             Some(listed) => listed,
             unlisted => unlisted.insert(list().map_err(failure("cannot list RDMA devices"))?),
         };
-        match devices.get(&identity.name).filter(|device| device.guid == identity.guid) {
+        match devices.get(&identity.name) {
             None => Err(Failure::Unsettled),
             Some(device) if device.is_sub_device => Err(Failure::SubDevice),
             Some(device) => Ok(Card { identity, device, netlink }),
