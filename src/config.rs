@@ -120,7 +120,7 @@ struct File {
 }
 
 /// Everything that settings are made from. The daemon publishes its own, for `status` to use.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Sources {
     /// From `--config`.
     pub path: Option<PathBuf>,

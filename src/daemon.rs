@@ -1,6 +1,7 @@
 //! The daemon: start-up, signals, and telling others how things stand.
 
 use std::fs::File;
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::os::fd::AsFd;
 use std::time::Duration;
 
@@ -82,7 +83,8 @@ fn reload(sources: &Sources) -> Result<(Sources, Settings), Fatal> {
 /// Keeps the state file and systemd's status line up to date.
 #[derive(Default)]
 struct Publisher {
-    published: Option<State>,
+    /// A hash, since hundreds of devices make the state large.
+    published: Option<u64>,
     /// Held open as our sign of life.
     file: Option<File>,
     allowed_at: Moment,
@@ -97,7 +99,8 @@ impl Publisher {
     }
 
     fn publish(&mut self, state: State) {
-        if self.published.as_ref() == Some(&state) && self.file.as_ref().is_none_or(run_dir::is_in_place) {
+        let hash = Some(BuildHasherDefault::<DefaultHasher>::default().hash_one(&state));
+        if self.published == hash && self.file.as_ref().is_none_or(run_dir::is_in_place) {
             return;
         }
         systemd::notify_status(&report::summary(&state.rows));
@@ -105,7 +108,7 @@ impl Publisher {
             Ok(file) => self.file = Some(file),
             Err(error) => tracing::debug!("cannot publish the state: {error}"),
         }
-        self.published = Some(state);
+        self.published = hash;
         self.allowed_at = clock::now() + PUBLISH_INTERVAL;
     }
 }

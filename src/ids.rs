@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use crate::text::Text;
 
 /// One registration of a device. It survives a rename and is never given to another card.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct DeviceId(pub u64);
 
 /// A port's address on its fabric. Omni-Path uses more than InfiniBand's 16 bits.

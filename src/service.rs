@@ -12,7 +12,7 @@ use crate::linux::{process, run_dir, systemd};
 use crate::report::Row;
 
 /// What the daemon publishes. It is private to one release: a reader that cannot parse it does without.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct State {
     pub pid: u32,
     pub sources: Sources,

@@ -76,8 +76,7 @@ fn an_error_or_a_short_reply_yields_no_record() {
 fn devices_are_listed_with_their_kinds() {
     assert_eq!(nldev::devices_request(), fixture("nldev-get-request"));
     let device = |kind: &str| first(&format!("nldev-get-reply-{kind}"), nldev::Device::parse);
-    let plain =
-        nldev::Device { index: 1, name: Text::new("mlx5_0"), guid: GUID, is_omni_path: false, is_sub_device: false };
+    let plain = nldev::Device { index: 1, name: Text::new("mlx5_0"), is_omni_path: false, is_sub_device: false };
     assert_eq!(device("mlx5"), plain);
     let kinds = ["opa", "multiplane", "smi"].map(device).map(|device| (device.is_omni_path, device.is_sub_device));
     assert_eq!(kinds, [(true, false), (false, false), (false, true)]);

@@ -27,7 +27,7 @@ pub struct Note {
 }
 
 /// Counted since the engine started.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Counters {
     /// Writes that a card accepted.
     pub writes: u64,

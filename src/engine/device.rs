@@ -230,7 +230,7 @@ impl Device {
         match outcome {
             Ok(Reply::Ports(states)) => {
                 self.inspection_failure = None;
-                self.ports.get_or_insert_default();
+                self.ports.get_or_insert_with(|| Vec::with_capacity(states.len()));
                 states.into_iter().for_each(|(number, state)| self.port_read(number, state, context));
             }
             outcome => {

@@ -68,7 +68,7 @@ pub enum Event {
 }
 
 /// What a daemon has learnt that a fresh look at the host would not show.
-#[derive(Clone, Debug, Default, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, serde::Serialize, serde::Deserialize)]
 pub struct Memory {
     /// The last real hostname.
     pub host: Option<Host>,

@@ -1,53 +1,20 @@
 //! The calls that reach a card's firmware. Any of them can block for a minute: only workers call.
 
-use std::collections::BTreeMap;
 use std::fs::{self, OpenOptions};
 use std::io::{self, Write};
 use std::path::PathBuf;
-
-use netlink_sys::protocols::NETLINK_RDMA;
 
 use super::netlink::Netlink;
 use super::sysfs;
 use crate::engine::{Failure, Link, PortState};
 use crate::ids::{Identity, Lid, PortNumber};
 use crate::naming::Description;
-use crate::text::Text;
 use crate::wire::nldev::{self, State};
-
-/// The kernel's list of devices that are fully registered, read once and only when needed.
-#[derive(Default)]
-pub struct Registry(Option<(Netlink, BTreeMap<Text, nldev::Device>)>);
-
-impl Registry {
-    /// The device, unless it is in mid-change or is one that must be left alone.
-    pub fn open<'a>(&'a mut self, identity: &'a Identity) -> Result<Card<'a>, Failure> {
-        // Looking first also keeps the netlink socket from loading an ib_core that has just gone.
-        if !sysfs::is_current(identity) {
-            return Err(Failure::Unsettled);
-        }
-        let (netlink, devices) = match &mut self.0 {
-            Some(listed) => listed,
-            unlisted => unlisted.insert(list().map_err(failure("cannot list RDMA devices"))?),
-        };
-        match devices.get(&identity.name) {
-            None => Err(Failure::Unsettled),
-            Some(device) if device.is_sub_device => Err(Failure::SubDevice),
-            Some(device) => Ok(Card { identity, device, netlink }),
-        }
-    }
-}
-
-fn list() -> io::Result<(Netlink, BTreeMap<Text, nldev::Device>)> {
-    let netlink = Netlink::open(NETLINK_RDMA)?;
-    let devices = netlink.ask(&nldev::devices_request(), nldev::Device::parse)?;
-    Ok((netlink, devices.into_iter().map(|device| (device.name.clone(), device)).collect()))
-}
 
 pub struct Card<'a> {
     pub identity: &'a Identity,
     pub device: &'a nldev::Device,
-    netlink: &'a Netlink,
+    pub(super) netlink: &'a Netlink,
 }
 
 impl Card<'_> {
@@ -86,8 +53,8 @@ impl Card<'_> {
     }
 
     pub fn query_port(&self, number: PortNumber) -> Result<nldev::Port, Failure> {
-        let replies = self.netlink.ask(&nldev::port_request(self.device.index, number), nldev::Port::parse);
-        let port = replies.and_then(|mut ports| ports.pop().ok_or(io::ErrorKind::InvalidData.into()));
+        let reply = self.netlink.ask(&nldev::port_request(self.device.index, number), nldev::Port::parse);
+        let port = reply.and_then(|port| port.ok_or(io::ErrorKind::InvalidData.into()));
         port.map_err(failure("cannot read the port"))
     }
 

@@ -6,8 +6,9 @@ use std::time::Duration;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use super::card::{Registry, failure};
+use super::card::failure;
 use super::clock;
+use super::registry::Registry;
 use super::workers::{Work, Workers};
 use crate::engine::{Failure, MAX_QUERIES, SA_TIMEOUT};
 use crate::report::Progress;

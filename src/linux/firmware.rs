@@ -25,6 +25,6 @@ pub fn model(card: &Card<'_>, is_responsive: bool) -> Model {
 
 fn versions(pci_address: &str) -> Option<Versions> {
     let netlink = Netlink::open(NETLINK_GENERIC).ok()?;
-    let family = netlink.ask(&devlink::family_request(), devlink::parse_family).ok()?.pop()?;
-    netlink.ask(&devlink::info_request(family, pci_address), Versions::parse).ok()?.pop()
+    let family = netlink.ask(&devlink::family_request(), devlink::parse_family).ok()??;
+    netlink.ask(&devlink::info_request(family, pci_address), Versions::parse).ok()?
 }

@@ -1,7 +1,7 @@
 //! Carrying out the engine's jobs.
 
-use super::card::Registry;
 use super::fabric::ActivePort;
+use super::registry::Registry;
 use super::workers::Work;
 use crate::engine::{Job, Outcome, Reply, Task};
 

@@ -13,6 +13,7 @@ pub mod jobs;
 pub mod netlink;
 pub mod process;
 pub mod queries;
+pub mod registry;
 pub mod run_dir;
 pub mod signals;
 pub mod survey;

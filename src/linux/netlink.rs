@@ -3,7 +3,7 @@
 use std::io;
 use std::os::fd::{AsFd, BorrowedFd};
 
-use netlink_packet_core::{NLM_F_DUMP, NLMSG_DONE, NLMSG_ERROR, NetlinkBuffer};
+use netlink_packet_core::{NLMSG_DONE, NLMSG_ERROR};
 use netlink_sys::{Socket, SocketAddr};
 
 use crate::wire::netlink::messages;
@@ -43,27 +43,34 @@ impl Netlink {
         overflowed
     }
 
-    /// Sends `request`, and parses the reply, or each reply of a dump.
-    pub fn ask<T>(&self, request: &[u8], parse: impl Fn(&[u8]) -> Option<T>) -> io::Result<Vec<T>> {
-        let is_dump = NetlinkBuffer::new(request).flags() & NLM_F_DUMP != 0;
-        self.0.send_to(request, &SocketAddr::new(0, 0), 0)?;
+    /// Sends a request that has one reply. `None` if `parse` makes nothing of that.
+    pub fn ask<T>(&self, request: &[u8], parse: impl Fn(&[u8]) -> Option<T>) -> io::Result<Option<T>> {
+        self.send(request)?;
         let mut replies = Vec::new();
+        self.read_replies(parse, &mut replies)?;
+        Ok(replies.pop())
+    }
+
+    pub fn send(&self, request: &[u8]) -> io::Result<()> {
+        self.0.send_to(request, &SocketAddr::new(0, 0), 0).map(drop)
+    }
+
+    /// Adds those of the kernel's next datagram to `replies`, and says whether a dump goes on.
+    pub fn read_replies<T>(&self, parse: impl Fn(&[u8]) -> Option<T>, replies: &mut Vec<T>) -> io::Result<bool> {
         let mut datagram = Vec::with_capacity(DATAGRAM_BYTES);
-        loop {
+        while datagram.is_empty() {
             self.receive(&mut datagram)?;
-            for message in messages(&datagram) {
-                if matches!(message.kind, NLMSG_DONE | NLMSG_ERROR) {
-                    return match message.payload.first_chunk().map_or(0, |&code| i32::from_ne_bytes(code)) {
-                        0 => Ok(replies),
-                        code => Err(io::Error::from_raw_os_error(code.saturating_neg())),
-                    };
-                }
-                replies.extend(parse(message.payload));
-                if !is_dump {
-                    return Ok(replies);
-                }
-            }
         }
+        for message in messages(&datagram) {
+            if matches!(message.kind, NLMSG_DONE | NLMSG_ERROR) {
+                return match message.payload.first_chunk().map_or(0, |&code| i32::from_ne_bytes(code)) {
+                    0 => Ok(false),
+                    code => Err(io::Error::from_raw_os_error(code.saturating_neg())),
+                };
+            }
+            replies.extend(parse(message.payload));
+        }
+        Ok(true)
     }
 
     /// A datagram from any process comes out empty.

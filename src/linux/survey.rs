@@ -1,8 +1,9 @@
 //! One look at this host's devices and ports, for the commands that change nothing.
 
-use super::card::{Card, Registry};
+use super::card::Card;
 use super::errand::Errand;
 use super::fabric::ActivePort;
+use super::registry::Registry;
 use super::sysfs;
 use crate::engine::{Failure, Link, PortState};
 use crate::exit::Fatal;

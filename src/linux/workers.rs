@@ -13,8 +13,9 @@ use rustix::process::Pid;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use super::card::{Registry, failure};
+use super::card::failure;
 use super::process;
+use super::registry::Registry;
 use crate::engine::Failure;
 use crate::time::{Moment, earliest};
 

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 /// A name that is fit to publish.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Host(String);
 
 impl Host {

@@ -21,7 +21,7 @@ use crate::ids::{Guid, Lid, PortNumber};
 use crate::text::Printable;
 use crate::time::Moment;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Verdict {
     /// The SA said that it holds the card's text, and that text is the wanted one.
@@ -56,7 +56,7 @@ impl fmt::Display for Verdict {
 }
 
 /// One port, or one device whose ports are not known. The strings are not escaped.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Row {
     pub device: String,
     pub port: Option<PortNumber>,

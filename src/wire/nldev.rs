@@ -3,7 +3,7 @@
 use netlink_packet_core::NLM_F_DUMP;
 
 use super::netlink::{self, attribute, sized_attribute};
-use crate::ids::{Guid, Lid, PortNumber};
+use crate::ids::{Lid, PortNumber};
 use crate::text::Text;
 
 /// Before Linux 6.12, joining it succeeds and nothing ever comes.
@@ -18,7 +18,6 @@ const DEV_INDEX: u16 = 1;
 const DEV_NAME: u16 = 2;
 const PORT_INDEX: u16 = 3;
 const CAP_FLAGS: u16 = 4;
-const NODE_GUID: u16 = 6;
 const LID: u16 = 9;
 const SM_LID: u16 = 10;
 const LMC: u16 = 11;
@@ -31,6 +30,10 @@ pub fn devices_request() -> Vec<u8> {
     netlink::request(GET, NLM_F_DUMP, &[], &[])
 }
 
+pub fn device_request(index: u32) -> Vec<u8> {
+    netlink::request(GET, 0, &[], &[(DEV_INDEX, &index.to_ne_bytes())])
+}
+
 pub fn port_request(device_index: u32, port: PortNumber) -> Vec<u8> {
     netlink::request(PORT_GET, 0, &[], &[(DEV_INDEX, &device_index.to_ne_bytes()), (PORT_INDEX, &port.to_ne_bytes())])
 }
@@ -39,7 +42,6 @@ pub fn port_request(device_index: u32, port: PortNumber) -> Vec<u8> {
 pub struct Device {
     pub index: u32,
     pub name: Text,
-    pub guid: Guid,
     pub is_omni_path: bool,
     /// It shares its parent's firmware, and so its parent's description.
     pub is_sub_device: bool,
@@ -50,7 +52,6 @@ impl Device {
         Some(Device {
             index: u32::from_ne_bytes(sized_attribute(payload, DEV_INDEX)?),
             name: Text::new(attribute(payload, DEV_NAME)?),
-            guid: Guid(u64::from_ne_bytes(sized_attribute(payload, NODE_GUID)?)),
             is_omni_path: attribute(payload, DEV_PROTOCOL) == Some(b"opa\0"),
             is_sub_device: attribute(payload, DEV_TYPE).is_some_and(|kind| kind != [0]),
         })
