@@ -63,11 +63,12 @@ add_kernel() {
     modules=$files/usr/lib/modules/$release
     mkdir -p "$modules/kernel" "$files/boot"
     cp "$kernel/packages/boot"/{config,vmlinuz}-"$release" "$files/boot"
-    cp "$kernel/packages/lib/modules/$release"/modules.{order,builtin,builtin.modinfo} "$modules"
+    find "$kernel/packages" -path "*/modules/$release/modules.*" -exec cp -t "$modules" {} +
     cp "$(module_directory "$KERNEL")"/*.ko "$modules/kernel"
     for name in "${KERNEL_MODULES[@]}"; do
-        find "$kernel/packages/lib/modules" -name "$name.ko" -exec cp -t "$modules/kernel" {} +
+        find "$kernel/packages" -path "*/modules/*/$name.ko*" -exec cp -t "$modules/kernel" {} +
     done
+    find "$modules" -name '*.xz' -exec xz -d {} +
     as_root cp -r "$files/." "$WORK/stock"
     in_root stock depmod "$release"
 }
@@ -121,7 +122,7 @@ header() {
 
 # boot TEST DIRECTORY: prints what the test does, and fails if it does.
 boot() {
-    local image machine=installed seconds
+    local image machine=installed seconds path text
     image=$(header "$1" image)
     seconds=$(header "$1" timeout)
     [[ $image != stock ]] || machine=stock
@@ -130,10 +131,13 @@ boot() {
     cp "$WORK/$image.image" initramfs
     truncate --size %4 initramfs
     cat "$WORK/early.cpio" >>initramfs
-    if [[ $(header "$1" image-hostname) == yes ]]; then
-        install -D "$WORK/$machine/etc/hostname" hostname/etc/hostname
-        archive hostname >>initramfs
-    fi
+    # Each "# image-file: PATH TEXT" adds a file to the image, as another hook might.
+    mkdir added
+    header "$1" image-file | while read -r path text; do
+        mkdir -p "added${path%/*}"
+        echo "$text" >"added$path"
+    done
+    archive added >>initramfs
     touch console output status
     # The network is QEMU's own, closed off from the host, and is there for its DHCP server.
     boot_guest "$KERNEL" "${seconds:-900}" console \

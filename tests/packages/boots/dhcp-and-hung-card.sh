@@ -1,7 +1,7 @@
 # An initramfs-tools image holds the name of the host that built it, and the machine's own comes by DHCP.
 # One card's firmware hangs from then on, and holds up neither the other cards nor the boot.
 # image: initramfs-tools
-# image-hostname: yes
+# image-file: /etc/hostname buildhost
 
 early() {
     hostname -F /etc/hostname
@@ -16,7 +16,9 @@ early() {
     end_race "node07 rack7-ibp0s17"
     expect_both_right "node07 rack7-"
     eventually expect 1 count hung writes
-    pidof nodedescd >"$LAB_STATE/early-pid"
+    daemon_pid >"$LAB_STATE/early-pid"
+    # Nor does a daemon that will not stop.
+    kill -STOP "$(<"$LAB_STATE/early-pid")"
 }
 
 booted() {

@@ -1,7 +1,7 @@
 # A host-only dracut image has the /etc/hostname of the host that built it, and systemd gives the machine that name.
 # A real root with no name of its own keeps it. It is never published, and the true name is when it comes.
 # image: dracut
-# image-hostname: yes
+# image-file: /etc/hostname buildhost
 
 early() {
     expect buildhost hostname

@@ -1,5 +1,5 @@
 # `cargo install --locked` gives a working program, from the last commit and from the archive of `cargo package`.
-# The builds are unoptimised and share a directory, so that the dependencies are compiled once.
+# The builds are unoptimised and share the checkout's directory, so that few dependencies are compiled again.
 target=$(cd "$PROJECT" && realpath -m "${CARGO_TARGET_DIR:-target}")
 
 # expect_working DIRECTORY
@@ -13,13 +13,13 @@ expect_working() {
     matches "no RDMA devices" last_output
 }
 
-cargo install --quiet --locked --debug --target-dir "$target/install" --root from-git \
+cargo install --quiet --locked --debug --target-dir "$target" --root from-git \
     --git "file://$PROJECT" --rev "$(git -C "$PROJECT" rev-parse HEAD)"
 expect_working from-git
 
 cargo package --quiet --locked --no-verify --allow-dirty --manifest-path "$PROJECT/Cargo.toml" --target-dir packaged
 tar -xf packaged/package/nodedescd-*.crate
-cargo install --quiet --locked --debug --target-dir "$target/install" --root from-archive --path nodedescd-*/
+cargo install --quiet --locked --debug --target-dir "$target" --root from-archive --path nodedescd-*/
 expect_working from-archive
 
 # The archive can be installed whole, too.

@@ -7,9 +7,17 @@ unit_property() {
     systemctl show --value --property "$1" "$UNIT"
 }
 
-# The name of every daemon that is running, ours or the stock one.
+# The number and the name of every daemon that is running, ours or the stock one. A worker's parent is not 1.
+daemon_processes() {
+    { cat /proc/[0-9]*/stat 2>/dev/null || true; } | sed -nE 's/^([0-9]+) \((nodedescd|rdma-ndd)\) . 1 .*/\1 \2/p'
+}
+
 daemons() {
-    cat /proc/[0-9]*/comm 2>/dev/null | grep -xE 'nodedescd|rdma-ndd' || true
+    daemon_processes | cut -d ' ' -f 2
+}
+
+daemon_pid() {
+    daemon_processes | cut -d ' ' -f 1
 }
 
 # drop_in NAME LINE...: a site's own settings for the service.
@@ -67,7 +75,7 @@ race_in_initramfs() {
     end_race "node07 rack7-ibp0s17"
     expect_both_right "node07 rack7-"
     at_least 1 count mlx5_1 host_traps
-    pidof nodedescd >"$LAB_STATE/early-pid"
+    daemon_pid >"$LAB_STATE/early-pid"
     activity >"$LAB_STATE/early-activity"
 }
 
@@ -83,7 +91,7 @@ expect_clean_handover() {
     test ! -e "/proc/$(<"$LAB_STATE/early-pid")"
     eventually expect "2 ports: 2 right" unit_property StatusText
     expect nodedescd daemons
-    expect "$(pidof nodedescd)" unit_property MainPID
+    expect "$(daemon_pid)" unit_property MainPID
     expect "$(<"$LAB_STATE/early-activity")" activity
     expect_both_right "node07 rack7-"
     exits 0 nodedescd status

@@ -22,6 +22,7 @@ start_daemon() {
     for argument; do arguments+=$(unit_word "$argument"); done
     # A scenario that kills the daemon starts the next one itself.
     drop_in scenario ExecStart= "ExecStart=/usr/sbin/nodedescd --systemd $arguments" Restart=no \
+        "StandardError=append:$LAB_LOGS/nodedescd.log" \
         "Environment=$(unit_word "RDMA_NDD_ND_FORMAT=${RDMA_NDD_ND_FORMAT:-}")"
     systemctl reset-failed "$UNIT" 2>/dev/null || true
     systemctl start "$UNIT"
@@ -35,11 +36,6 @@ stop_daemon() {
     expect success unit_property Result
 }
 
-daemon_log() {
-    journalctl --output cat --since "@$STARTED" --identifier nodedescd
-}
-
-STARTED=$EPOCHREALTIME
 begin_scenario
 trap '((BASH_SUBSHELL)) || echo "FAILED at ${BASH_SOURCE[0]}:$LINENO"' ERR
 cd "$(mktemp -d)" || exit
