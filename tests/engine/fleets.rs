@@ -40,3 +40,22 @@ fn a_settled_port_asks_about_four_times_a_day() {
     let queries_per_port = fleet.settled_load() * (HOUR * 24).div_duration_f64(fleet.query_cost) / 200.0;
     assert!((3.0..=4.5).contains(&queries_per_port), "{queries_per_port}");
 }
+
+/// As under pdsh with a wide fan-out: a thousand hosts a second, four times what the SA can answer.
+#[test]
+fn status_on_a_whole_cluster_backs_off_from_a_long_queue() {
+    let worst_delay = |pacing| {
+        let mut world = World::new(1, 1);
+        world.fabrics[0].query_cost = millis(4);
+        for number in 0..4000 {
+            let host = world.add_host(&format!("node{number}"), Settings::default(), Mode::Observe, pacing);
+            let card = world.add_card(host, "mlx5_0", &[Cable::Active(0)]);
+            world.attach(card);
+            world.run(millis(1));
+        }
+        world.run(seconds(10));
+        world.fabrics[0].worst_delay
+    };
+    let (kind, unkind) = (worst_delay(Pacing::MANUAL), worst_delay(UNPACED));
+    assert!(kind < seconds(4) && unkind >= seconds(10), "{kind:?} against {unkind:?}");
+}
