@@ -124,7 +124,7 @@ impl Runner {
             self.handle(Event::UmadAppeared);
         }
         if hints.links {
-            self.handle(Event::LinkHint { carrier_lost: hints.carrier_lost });
+            self.handle(Event::LinkHint);
         }
         Ok(())
     }

@@ -106,10 +106,10 @@ fn only_events_that_matter_are_hints() {
     assert_eq!(Uevent::parse(b"add@/x\0ACTION=add\0SUBSYSTEM=infiniband_verbs\0"), None);
 
     let mut link = fixture("route-newlink-ipoib-carrier");
-    assert!(route::ipoib_carriers(&link).eq([true]));
-    assert!(route::ipoib_carriers(&fixture("route-newlink-ipoib-no-carrier")).eq([false]));
+    assert!(route::tells_of_ipoib(&link));
+    assert!(route::tells_of_ipoib(&fixture("route-newlink-ipoib-no-carrier")));
     link[18] = libc::ARPHRD_ETHER as u8;
-    assert_eq!(route::ipoib_carriers(&link).count(), 0);
+    assert!(!route::tells_of_ipoib(&link));
 }
 
 /// Real datagrams, damaged and cut, reach deeper into a parser than noise does.
@@ -139,7 +139,7 @@ proptest! {
 
     #[test]
     fn parsers_survive_any_bytes_and_what_they_give_prints_safely(bytes in datagram()) {
-        let _ = (Uevent::parse(&bytes), nldev::tells_of_device(&bytes), route::ipoib_carriers(&bytes).count(), mad::answers(&bytes, &bytes));
+        let _ = (Uevent::parse(&bytes), nldev::tells_of_device(&bytes), route::tells_of_ipoib(&bytes), mad::answers(&bytes, &bytes));
         let mut texts = vec![Text::new(&bytes)];
         texts.extend(NodeRecord::from_reply(bytes.get(ENVELOPE..).unwrap_or(&bytes)).map(|record| record.description()));
         for message in netlink::messages(&bytes) {

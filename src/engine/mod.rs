@@ -54,11 +54,8 @@ pub enum Event {
     /// The kernel has finished adding or renaming some device.
     Registered,
     UmadAppeared,
-    /// Some port may have changed its state. One that lost its carrier may be back on another
-    /// fabric, with the same LID and the same SM LID.
-    LinkHint {
-        carrier_lost: bool,
-    },
+    /// Some port may have changed its state, or be back on another fabric with the same LIDs.
+    LinkHint,
     /// `card` is read after the job's end, and is `None` if the device has just left its name.
     Finished {
         job: Job,
@@ -151,11 +148,9 @@ impl Engine {
             Event::Settings(settings) => self.reconfigure(settings),
             Event::Registered => devices.for_each(|device| device.registered(now)),
             Event::UmadAppeared => devices.flat_map(Device::ports_mut).for_each(|port| port.umad_appeared(context)),
-            Event::LinkHint { carrier_lost } => devices.for_each(|device| {
+            Event::LinkHint => devices.for_each(|device| {
                 device.stir(now);
-                if carrier_lost {
-                    device.doubt(context);
-                }
+                device.doubt(context);
             }),
             Event::Finished { job, outcome, card } => {
                 if let Some(device) = self.devices.get_mut(&job.device.id) {

@@ -15,7 +15,6 @@ pub struct Hints {
     pub devices: bool,
     pub umad: bool,
     pub links: bool,
-    pub carrier_lost: bool,
 }
 
 pub struct Subscriptions {
@@ -66,12 +65,7 @@ impl Subscriptions {
             Some(Uevent::UmadAdded) => hints.umad = true,
             None => {}
         });
-        let links_lost = self.links.drain(|datagram| {
-            for has_carrier in route::ipoib_carriers(datagram) {
-                hints.links = true;
-                hints.carrier_lost |= !has_carrier;
-            }
-        });
+        let links_lost = self.links.drain(|datagram| hints.links |= route::tells_of_ipoib(datagram));
         let monitor_lost = self
             .monitor()
             .is_some_and(|monitor| monitor.drain(|datagram| hints.devices |= nldev::tells_of_device(datagram)));
@@ -79,7 +73,6 @@ impl Subscriptions {
             devices: hints.devices || uevents_lost || monitor_lost,
             umad: hints.umad || uevents_lost,
             links: hints.links || links_lost,
-            carrier_lost: hints.carrier_lost || links_lost,
         }
     }
 }

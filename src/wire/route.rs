@@ -6,11 +6,11 @@ use super::netlink;
 
 pub const LINK_GROUP: u32 = libc::RTNLGRP_LINK;
 
-/// For each IPoIB interface that is up and that a datagram tells of, whether it has a carrier.
-pub fn ipoib_carriers(datagram: &[u8]) -> impl Iterator<Item = bool> {
+/// Whether a datagram tells of an IPoIB interface that is up. What it says of the carrier is no
+/// help: the kernel reports a quick loss and return as one event, with the carrier present.
+pub fn tells_of_ipoib(datagram: &[u8]) -> bool {
     netlink::messages(datagram)
         .filter(|message| message.kind == libc::RTM_NEWLINK)
         .filter_map(|message| LinkHeader::parse(message.payload).ok())
-        .filter(|link| link.link_layer_type == LinkLayerType::Infiniband && link.flags.contains(LinkFlags::Up))
-        .map(|link| link.flags.contains(LinkFlags::LowerUp))
+        .any(|link| link.link_layer_type == LinkLayerType::Infiniband && link.flags.contains(LinkFlags::Up))
 }

@@ -114,7 +114,7 @@ fn a_carrier_change_is_looked_into_at_once() {
     world.fail_over(0);
     world.run(HOUR);
     assert_eq!(world.sm_name(0, 0), FACTORY_NAME);
-    world.tell(0, Event::LinkHint { carrier_lost: false });
+    world.tell(0, Event::LinkHint);
     world.run(seconds(1));
     assert_eq!(world.sm_name(0, 0), NAME);
 }
@@ -124,7 +124,7 @@ fn a_cable_that_moved_between_two_polls_and_kept_its_lids_is_found_by_its_carrie
     let mut world = settled(Settings::default());
     world.fabrics[1].names.insert(world.cards[0].identity.guid, Default::default());
     world.plug(0, 0, Cable::Active(1));
-    world.tell(0, Event::LinkHint { carrier_lost: true });
+    world.tell(0, Event::LinkHint);
     world.run(seconds(10));
     assert_eq!(world.sm_name(1, 0), NAME);
 }

@@ -69,7 +69,7 @@ fn befall(world: &mut World, mishap: Mishap) {
         Mishap::LoseQueries(card, port, count) => world.cards[card].ports[port].lose_queries = count,
         Mishap::FailWrites(card, count) => world.cards[card].failing_writes = count,
         Mishap::Hang(card, length) => world.cards[card].hang = seconds(length),
-        Mishap::Hint => world.tell(0, Event::LinkHint { carrier_lost: true }),
+        Mishap::Hint => world.tell(0, Event::LinkHint),
     }
 }
 
