@@ -32,6 +32,7 @@ pub(super) struct Card {
     claimed: bool,
     /// A port wants the same text written again, for the trap that firmware sends.
     rewrite: bool,
+    /// How many times in a row it failed so.
     failures: u32,
     retry_at: Moment,
     /// Writes and overwrites since the last calm.
@@ -153,18 +154,19 @@ impl Card {
         if failure != Failure::Unsettled {
             self.pause(started, context);
         }
-        let is_news = match failure {
-            Failure::Unsettled => self.failures == RACES,
-            _ => self.failure.as_ref() != Some(&failure) && !self.is_contested(),
-        };
-        if is_news {
-            context.note(Level::Warning, Some(device), None, format!("cannot write the name: {failure}"));
+        if self.failure.as_ref() != Some(&failure) {
+            self.failures = 0;
         }
         // A rival that is quicker than our read-back looks just like a card that stores nothing.
-        if failure != Failure::NotStored {
-            self.retry_at = context.now + backoff(FIRST_RETRY, 2.0, self.failures, LONGEST_RETRY);
-            self.failures = self.failures.saturating_add(1);
+        let may_be_rival = failure == Failure::NotStored;
+        let excused = if failure == Failure::Unsettled { RACES } else { may_be_rival.into() };
+        if self.failures == excused && !(may_be_rival && self.is_contested()) {
+            context.note(Level::Warning, Some(device), None, format!("cannot write the name: {failure}"));
         }
+        if !may_be_rival {
+            self.retry_at = context.now + backoff(FIRST_RETRY, 2.0, self.failures, LONGEST_RETRY);
+        }
+        self.failures = self.failures.saturating_add(1);
         self.failure = Some(failure);
     }
 

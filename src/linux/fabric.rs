@@ -67,10 +67,7 @@ impl<'a> ActivePort<'a> {
         let to = Address { lid: unicast(self.reading.sm_lid)?, ..Address::default() };
         let trap =
             trap::description_changed(unicast(self.reading.lid)?, self.reading.capability_mask, fastrand::u32(..));
-        if !run_dir::claim_trap(self.guid) {
-            return Err(Failure::JustTrapped);
-        }
-        match agent.send(to, &trap) {
+        match run_dir::space_traps(self.guid, || agent.send(to, &trap)).ok_or(Failure::JustTrapped)? {
             Ok(()) => Ok(Reply::Trapped),
             Err(error) if is_qp0_refusal(&error) => Err(Failure::CannotTrap),
             Err(error) => Err(failure("cannot send the trap")(error)),

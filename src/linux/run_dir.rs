@@ -29,11 +29,15 @@ fn open_private(name: &str) -> io::Result<File> {
 /// The lock that makes a daemon the only one, or `None` if another has it. Death releases it.
 pub fn lock_daemon() -> io::Result<Option<File>> {
     let file = open_private("daemon.lock")?;
-    match file.try_lock() {
-        Ok(()) => Ok(Some(file)),
-        Err(TryLockError::WouldBlock) => Ok(None),
-        Err(TryLockError::Error(error)) => Err(error),
+    // A daemon that was killed a moment ago, or a worker that it had just forked, may still have it.
+    for _ in 0..20 {
+        match file.try_lock() {
+            Ok(()) => return Ok(Some(file)),
+            Err(TryLockError::WouldBlock) => std::thread::sleep(Duration::from_millis(25)),
+            Err(TryLockError::Error(error)) => return Err(error),
+        }
     }
+    Ok(None)
 }
 
 /// Replaces the published state. Readers take its author to be running while the result is kept.
@@ -71,20 +75,23 @@ pub fn read_published() -> io::Result<(Vec<u8>, bool)> {
     }
 }
 
-/// Keeps a port's traps apart where the engine cannot: across processes, and across driver reloads.
-pub fn claim_trap(port: Guid) -> bool {
+/// Calls `send`, unless the port has just had a trap. This keeps traps apart where the engine
+/// cannot: across processes, and across driver reloads.
+pub fn space_traps<T>(port: Guid, send: impl FnOnce() -> T) -> Option<T> {
     // Less than the engine's own gap, so that a lone engine is never refused.
     let gap = TRAP_GAP - Duration::from_millis(250);
-    let claim = || -> io::Result<bool> {
-        let file = open_private(&format!("trap-{port}"))?;
-        file.lock()?;
-        let (now, mut last) = (clock::now(), [0; 8]);
-        let last =
-            file.read_exact_at(&mut last, 0).ok().map(|()| Moment(Duration::from_millis(u64::from_ne_bytes(last))));
-        if last.is_some_and(|last| last <= now && now < last + gap) {
-            return Ok(false);
-        }
-        file.write_all_at(&(now.0.as_millis() as u64).to_ne_bytes(), 0).map(|()| true)
+    let Ok(file) = open_private(&format!("trap-{port}")).and_then(|file| file.lock().map(|()| file)) else {
+        return Some(send());
     };
-    claim().unwrap_or(true)
+    let (now, mut bytes) = (clock::now(), [0; 8]);
+    let last = file.read_exact_at(&mut bytes, 0).map(|()| Moment(Duration::from_millis(u64::from_ne_bytes(bytes))));
+    if last.is_ok_and(|last| last <= now && now < last + gap) {
+        return None;
+    }
+    // Before, in case we are killed; and after, in case the sending was held up.
+    let note_time = || file.write_all_at(&(clock::now().0.as_millis() as u64).to_ne_bytes(), 0).ok();
+    note_time();
+    let sent = send();
+    note_time();
+    Some(sent)
 }

@@ -53,6 +53,17 @@ fn a_fight_gets_few_writes_one_warning_and_the_right_name_in_the_end() {
 }
 
 #[test]
+fn a_rival_that_once_beats_our_read_back_is_not_taken_for_a_broken_card() {
+    let mut world = settled(Settings::default());
+    world.cards[0].write_failure = Some(nodedescd::engine::Failure::NotStored);
+    world.write(0, "rival");
+    world.run(millis(10));
+    world.cards[0].write_failure = None;
+    world.run(seconds(2));
+    assert_eq!((verdicts(&world), log(&world, Level::Warning).len()), (vec![Verdict::Right], 0));
+}
+
+#[test]
 fn with_mending_off_the_sm_follows_the_card_until_the_hostname_changes() {
     let mut world = settled(Settings { mend: false, ..Settings::default() });
     world.cards[0].firmware_traps = false;

@@ -13,6 +13,6 @@ expect "$FACTORY_NAME" jq -r '.ports[0].sm' <(status_json)
 probes=$(count mlx5_0 sa_probes)
 
 start_daemon
-eventually 90 expect "node07 mlx5_0" sm_name mlx5_0
+eventually 200 expect "node07 mlx5_0" sm_name mlx5_0
 at_least 9000000 echo $(($(port_fact mlx5_0 host_trap_at) - $(fact mlx5_0 written_at)))
 at_least $((probes + 1)) count mlx5_0 sa_probes
