@@ -3,6 +3,8 @@
 //! The requests in `fixtures` are ones that the kernel and OpenSM accepted; the trap made OpenSM
 //! read the name again with no heavy sweep.
 
+mod fixtures;
+
 use std::time::Duration;
 
 use nodedescd::ids::{Guid, Lid};
@@ -16,14 +18,11 @@ use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 use zerocopy::IntoBytes;
 
+use crate::fixtures::fixture;
+
 const GUID: Guid = Guid(0x0002_c903_0000_0300);
 const CAPABILITY_MASK: u32 = 0x0640_4848;
 const ENVELOPE: usize = 64;
-
-fn fixture(name: &str) -> Vec<u8> {
-    let hex = std::fs::read_to_string(format!("{}/tests/fixtures/{name}.hex", env!("CARGO_MANIFEST_DIR"))).unwrap();
-    hex.split_whitespace().map(|byte| u8::from_str_radix(byte, 16).unwrap()).collect()
-}
 
 fn mad_fixture(name: &str) -> Vec<u8> {
     fixture(name).split_off(ENVELOPE)

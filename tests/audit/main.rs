@@ -2,6 +2,8 @@
 
 mod cards;
 mod fabrics;
+#[path = "../fixtures/mod.rs"]
+mod fixtures;
 mod links;
 mod metrics;
 mod names;

@@ -12,13 +12,10 @@ use nodedescd::wire::port_info_record::{PortInfoRecord, Rates, Width};
 use nodedescd::wire::{netlink, node_description, sm_info_record};
 use proptest::prelude::*;
 
+use crate::fixtures::fixture;
+
 const SA_HEADER: usize = 56;
 const PORT_INFO: usize = SA_HEADER + 4;
-
-fn fixture(name: &str) -> Vec<u8> {
-    let hex = std::fs::read_to_string(format!("{}/tests/fixtures/{name}.hex", env!("CARGO_MANIFEST_DIR"))).unwrap();
-    hex.split_whitespace().map(|byte| u8::from_str_radix(byte, 16).unwrap()).collect()
-}
 
 /// Of a captured port with some bytes of its PortInfo changed, given the captured `end_port`.
 fn rates(port: &str, changes: &[(usize, u8)], end_port: &str) -> Rates {
