@@ -43,7 +43,10 @@ tune mlx5_0 hang_writes=0
 eventually expect late card_name mlx5_0
 
 tune mlx5_0 hang_queries=600
-cat /sys/class/infiniband/mlx5_0/ports/1/state >/dev/null &
+queries=$(count mlx5_0 port_queries)
+# One read only: a second would race the device's removal.
+dd count=1 if=/sys/class/infiniband/mlx5_0/ports/1/state &>/dev/null &
+eventually expect $((queries + 1)) count mlx5_0 port_queries
 eventually grep -q '^State:.D' "/proc/$!/status"
 detach mlx5_0
 wait $!
