@@ -10,3 +10,11 @@ matches 'write\(2, .*asking which fabric' cat written
 
 exits 3 nodedescd --once --timeout 5
 lacks 'waiting for' last_output
+
+tune mlx5_0 sa=answers
+other_host slow A "node01 mlx5_0"
+wait_active slow
+expect "node01 mlx5_0" sm_name slow
+tune slow lose_name_reads=1
+exits 0 on_terminal nodedescd audit --ask-nodes
+matches 'write\(2, .*asking the nodes through mlx5_0 port 1: 0 of 3' cat written
