@@ -7,6 +7,8 @@ LAB_CACHE=$(realpath -m "${LAB_CACHE:-$PROJECT/target/lab}")
 # shellcheck disable=SC2034 # for the scripts that source this file
 LAB_KERNELS=(6.1 6.12)
 
+# shellcheck source=packaging/tools.sh
+. "$PROJECT/packaging/tools.sh"
 # shellcheck source=tests/lab/images.sh
 . "$LAB/images.sh"
 

@@ -32,18 +32,6 @@ cached() {
     echo "$directory"
 }
 
-as_root() {
-    if ((EUID == 0)); then "$@"; else sudo "$@"; fi
-}
-
-# with_package_lists COMMAND...: runs an apt command, and again after an update if the lists were missing or old.
-with_package_lists() {
-    "$@" 2>/dev/null && return
-    echo "lab: updating the package lists" >&2
-    as_root apt-get -qq update >&2
-    "$@"
-}
-
 # dependencies PATTERN PACKAGE...: prints the direct dependencies that match, and fails if there are none.
 dependencies() {
     local pattern=$1
