@@ -26,7 +26,9 @@ fn find(device: &Text, port: PortNumber) -> io::Result<PathBuf> {
                 .is_ok_and(|name| name.strip_suffix(b"\n") == Some(device.as_bytes()))
             && sysfs::read_attribute(&entry.path().join("port")).is_ok_and(|number| number.parse() == Ok(port))
     };
-    let entry = fs::read_dir("/sys/class/infiniband_mad")?.flatten().find(serves_port);
+    // The kernel gives umad devices the RDMA device's own parent, so other cards' need not be read.
+    let siblings = sysfs::directory(device).join("../../infiniband_mad");
+    let entry = fs::read_dir(siblings)?.flatten().find(serves_port);
     Ok(Path::new("/dev/infiniband").join(entry.ok_or(io::ErrorKind::NotFound)?.file_name()))
 }
 
