@@ -7,10 +7,11 @@ use std::time::Duration;
 use rustix::event::{PollFd, PollFlags};
 
 use crate::config::{HostSource, Settings};
-use crate::engine::{Engine, Event, Job, Mode, Pacing};
+use crate::engine::{Engine, Event, Mode, Pacing};
 use crate::exit::Fatal;
 use crate::linux::hints::Subscriptions;
 use crate::linux::inventory::Inventory;
+use crate::linux::jobs::Order;
 use crate::linux::workers::Workers;
 use crate::linux::{clock, hostname};
 use crate::logging;
@@ -25,7 +26,7 @@ pub struct Runner {
     inventory: Inventory,
     /// `None` for `status`, which takes the host as it finds it.
     subscriptions: Option<Subscriptions>,
-    workers: Workers<Job>,
+    workers: Workers<Order>,
     read_host_at: Option<Moment>,
     host_error: Option<String>,
 }
@@ -70,7 +71,9 @@ impl Runner {
         let jobs = self.engine.poll(now);
         jobs.iter()
             .for_each(|job| tracing::debug!(device = %job.device.name, "{}: starting {:?}", job.device.name, job.task));
-        self.workers.submit(jobs, now);
+        let orders =
+            jobs.into_iter().map(|job| Order { likely_index: self.inventory.likely_index(job.device.id), job });
+        self.workers.submit(orders, now);
         // Only now, since the first write races the SM.
         if let Some(subscriptions) = &mut self.subscriptions {
             subscriptions.follow_devices(!self.inventory.is_empty());
@@ -102,12 +105,17 @@ impl Runner {
 
     fn take_outcomes(&mut self) -> io::Result<()> {
         let finished = self.workers.collect(clock::now());
-        let cards: Vec<_> = finished.iter().map(|(job, _)| self.inventory.read_description(job.device.id)).collect();
+        let cards: Vec<_> =
+            finished.iter().map(|(order, _)| self.inventory.read_description(order.job.device.id)).collect();
         if cards.contains(&None) {
             // A device has left its name, and `status` gets no event to say so.
             self.scan()?;
         }
-        for ((job, outcome), card) in finished.into_iter().zip(cards) {
+        for ((Order { job, .. }, reply), card) in finished.into_iter().zip(cards) {
+            let outcome = reply.and_then(|(index, outcome)| {
+                self.inventory.found_at(job.device.id, index);
+                outcome
+            });
             tracing::debug!(device = %job.device.name, "{}: {:?} gave {outcome:?}", job.device.name, job.task);
             self.handle(Event::Finished { job, outcome, card });
         }

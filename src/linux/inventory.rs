@@ -20,6 +20,8 @@ const REST_PER_DEVICE: Duration = Duration::from_micros(200);
 struct Entry {
     identity: Identity,
     watch: Option<WatchDescriptor>,
+    /// Its index in RDMA netlink, once a worker has found that.
+    index: Option<u32>,
 }
 
 #[derive(Default)]
@@ -27,6 +29,8 @@ pub struct Inventory {
     entries: BTreeMap<DeviceId, Entry>,
     inotify: Option<Inotify>,
     rest_until: Option<Moment>,
+    /// The kernel gives each new device the next index.
+    next_index: u32,
 }
 
 impl Inventory {
@@ -80,8 +84,18 @@ impl Inventory {
             }
             return None;
         };
-        self.entries.insert(id, Entry { identity: identity.clone(), watch });
+        self.entries.insert(id, Entry { identity: identity.clone(), watch, index: None });
         Some(Event::Seen(identity, text))
+    }
+
+    pub fn likely_index(&self, id: DeviceId) -> u32 {
+        self.entries.get(&id).and_then(|entry| entry.index).unwrap_or(self.next_index)
+    }
+
+    pub fn found_at(&mut self, id: DeviceId, index: u32) {
+        if self.entries.get_mut(&id).is_some_and(|entry| entry.index.replace(index).is_none()) {
+            self.next_index = index.wrapping_add(1);
+        }
     }
 
     pub fn read_description(&self, id: DeviceId) -> Option<Text> {
