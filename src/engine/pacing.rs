@@ -8,6 +8,7 @@
 use std::time::Duration;
 
 use super::job::Link;
+use super::noise::TRAP_GAP;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Pacing {
@@ -40,6 +41,12 @@ impl Pacing {
 
     pub(super) fn wait_after_answer(&self, round_trip: Duration) -> Duration {
         round_trip.saturating_mul(self.round_trips).min(LONGEST_WAIT)
+    }
+
+    /// For how long an answer shows that the SA has no queue, and so saves a probe.
+    pub(super) fn vouches_for(&self, round_trip: Duration) -> Duration {
+        let is_prompt = self.tolerance.is_some_and(|tolerance| round_trip < tolerance / 4);
+        if is_prompt { TRAP_GAP * 2 } else { Duration::ZERO }
     }
 
     pub(super) fn wait_after_crowd(&self, times_in_a_row: u32) -> Duration {

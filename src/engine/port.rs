@@ -60,6 +60,8 @@ struct Effort {
     has_agreed: bool,
     /// The mean wait that the state of the SA calls for.
     pace: Duration,
+    /// Until then, the SA's last answer stands in for a probe.
+    vouched_until: Moment,
     logged: Option<Logged>,
 }
 
@@ -155,7 +157,8 @@ impl Port {
         if step == Step::Ask {
             self.running = Some((step, context.now));
             let diagnose = self.effort.misses > 0;
-            let tolerance = context.pacing.tolerance(link, self.effort.crowds);
+            let needs_probe = self.effort.vouched_until <= context.now;
+            let tolerance = context.pacing.tolerance(link, self.effort.crowds).filter(|_| needs_probe);
             return (Some(Task::Ask { port, link, tolerance, diagnose }), false);
         }
         self.effort.notices = self.effort.notices.saturating_add(1);
@@ -192,6 +195,7 @@ impl Port {
             Ok(Reply::Record { text, round_trip }) => {
                 (self.effort.misses, self.effort.crowds) = (0, 0);
                 self.effort.pace = context.pacing.wait_after_answer(round_trip);
+                self.effort.vouched_until = context.now + context.pacing.vouches_for(round_trip);
                 if text == *card {
                     self.agreed(card, device, context);
                 } else {

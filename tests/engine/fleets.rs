@@ -16,7 +16,8 @@ fn a_paced_fleet_recovers_and_keeps_the_sa_responsive() {
         assert!(recovery.time_to(1.0).unwrap() <= seconds(180), "{upset:?}");
         assert!(recovery.worst_delay() <= millis(500), "{upset:?}");
         assert!(recovery.queries_per_port <= 3.0 && recovery.dropped_queries == 0, "{upset:?}");
-        assert!(recovery.probes_per_port <= 3.0, "{upset:?}");
+        // A prompt answer stands in for the next probe.
+        assert!(recovery.probes_per_port <= 1.0, "{upset:?}");
     }
 }
 
