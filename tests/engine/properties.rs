@@ -105,6 +105,7 @@ proptest! {
             world.cards[card].ports.iter_mut().for_each(|port| port.has_qp0 = has_qp0);
             world.attach(card);
         }
+        let sa_has_failed = mishaps.iter().any(|(mishap, _)| matches!(mishap, Mishap::Refusal(..) | Mishap::LoseQueries(..)));
         let mut hostname = "node07";
         for (mishap, pause) in mishaps {
             if let Mishap::Hostname(name @ ("a" | "b" | "c.example")) = mishap {
@@ -119,9 +120,15 @@ proptest! {
             world.cards[card].hang = Duration::ZERO;
             (0..2).for_each(|port| world.plug(card, port, Cable::Active(port)));
         }
-        // A flap between two polls, or an SA that gave no record, is left to the slow timer.
-        let no_polls = Settings { poll_interval: None, ..Settings::default() };
         world.run(seconds(600));
+        for row in world.hosts[0].engine.rows() {
+            let held = world.sm_name(row.port.unwrap() as usize - 1, row.guid.0 as usize);
+            let is_right = row.verdict == Verdict::Right && held == format!("{hostname} {}", row.device);
+            prop_assert!(is_right || row.verdict == Verdict::Unverified && sa_has_failed, "{row:?}, and the SM holds {held}");
+        }
+
+        // Only an SA that would not answer is left to the slow timer.
+        let no_polls = Settings { poll_interval: None, ..Settings::default() };
         world.tell(0, Event::Settings(no_polls));
         world.run(HOUR * 48);
 
