@@ -52,6 +52,7 @@ probe_kvm() {
 
 # boot_guest KERNEL SECONDS CONSOLE_LOG KERNEL_ARGUMENTS [QEMU_ARGUMENT...]
 # Runs a guest until it powers off or panics, which any kernel warning makes it do; 124 means out of time.
+# Its clock is the HPET, since on a busy host one guest in ten misjudges the TSC's rate, by up to four times.
 # The guest has no network. Its four PCI test devices, 0000:00:10.0 to 0000:00:13.0, are for cards to sit on.
 boot_guest() {
     local kernel=$1 seconds=$2 console=$3 arguments=$4 directory accel cpu=qemu64
@@ -65,6 +66,6 @@ boot_guest() {
         -device pci-testdev,addr=12 -device pci-testdev,addr=13 \
         -serial "file:$console" -kernel "$directory/vmlinux" \
         -append "console=ttyS0 loglevel=5 panic=-1 oops=panic panic_on_warn=1 mitigations=off \
-no_timer_check tsc=reliable cryptomgr.notests $arguments" \
+no_timer_check tsc=reliable clocksource=${LAB_CLOCKSOURCE:-hpet} cryptomgr.notests $arguments" \
         "$@" </dev/null
 }
