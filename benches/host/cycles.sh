@@ -29,34 +29,46 @@ take_stock() {
     watches[$1]=$(awk '/^inotify/ { count++ } END { print count + 0 }' "${open[@]}")
 }
 
-# report WHAT FIRST LAST
-report() {
-    row "$1" "" "$2 to $3" "no growth" "$3 <= $2"
+# measure KEY
+measure() {
+    local card writes
+    writes=$(count "${cards[-1]}" writes)
+    launch nodedescd
+    pause 1
+    cycle 1
+    take_stock "$1 first"
+    cycle $((cycles / 2))
+    take_stock "$1 middle"
+    cycle $((cycles / 2))
+    take_stock "$1 last"
+    # Each cycle must have had both of its names.
+    for card in "${cards[@]}"; do
+        at_least $((writes + cycles * 2 / ${#cards[@]})) count "$card" writes
+    done
+    dismiss
 }
 
+# report WHAT ARRAY KEY
+report() {
+    local -n figures=$2
+    local first=${figures[$3 first]} last=${figures[$3 last]}
+    row "$1" "" "$first to $last" "no growth" "last <= first"
+}
+
+# shellcheck disable=SC2034 # read by name, in `report`
 declare -A memory_kb tasks descriptors watches
 for card in "${cards[@]}"; do
     card "$card"
     echo "dev set $card name renamed_$card"
 done >renames
-launch nodedescd
-pause 1
-cycle 1
-take_stock first
-cycle $((cycles / 2))
-take_stock middle
-cycle $((cycles / 2))
-take_stock last
-# Each cycle must have had both of its names.
-for card in "${cards[@]}"; do
-    at_least $((cycles * 2 / ${#cards[@]})) count "$card" writes
-done
-dismiss
+measure cached
+# glibc keeps up to seven freed blocks of each size, and takes thousands of cycles to meet every size.
+GLIBC_TUNABLES=glibc.malloc.tcache_count=0 measure uncached
 
 heading "$cycles add, rename and remove cycles"
-# The allocator's caches of freed blocks take thousands of cycles to fill. A leak would go on.
-row "Anonymous memory, first half, kB" "" "${memory_kb[first]} to ${memory_kb[middle]}"
-report "Anonymous memory, second half, kB" "${memory_kb[middle]}" "${memory_kb[last]}"
-report "Threads and workers" "${tasks[first]}" "${tasks[last]}"
-report Descriptors "${descriptors[first]}" "${descriptors[last]}"
-report "Inotify watches" "${watches[first]}" "${watches[last]}"
+row "Anonymous memory at the start, half way and the end, kB" "" \
+    "${memory_kb[cached first]}, ${memory_kb[cached middle]}, ${memory_kb[cached last]}"
+report "The same without glibc's cache of freed blocks" memory_kb uncached
+report "Threads and workers" tasks cached
+report Descriptors descriptors cached
+report "Inotify watches" watches cached
