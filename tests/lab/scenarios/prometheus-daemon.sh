@@ -13,8 +13,8 @@ lacks '_total' last_output
 
 echo 'poll_seconds = 0' >/etc/nodedescd.toml
 start_daemon
-eventually expect 1 metric "port_verdict{$port,verdict=\"right\"}"
-expect 1 metric repairs_total
+eventually expect 1 metric repairs_total
+expect 1 metric "port_verdict{$port,verdict=\"right\"}"
 printf 'intruder' >/sys/class/infiniband/mlx5_0/node_desc
 eventually expect 1 metric overwrites_total
 eventually expect 2 metric writes_total
