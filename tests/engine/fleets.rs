@@ -31,6 +31,20 @@ fn an_sa_that_is_slower_than_the_turns_allow_for_is_not_swamped() {
 }
 
 #[test]
+fn only_a_prompt_answer_saves_the_next_probe() {
+    for (query_cost, probes) in [(millis(2), 1), (millis(100), 2)] {
+        let mut world = one_card(Settings::default());
+        world.cards[0].ports[0].lid.0 = 1000;
+        world.cards[0].firmware_traps = false;
+        world.fabrics[0].query_cost = query_cost;
+        world.attach(0);
+        world.run(seconds(120));
+        assert_eq!(verdicts(&world), [Verdict::Right]);
+        assert_eq!((world.fabrics[0].queries, world.fabrics[0].probes), (2, probes), "{query_cost:?}");
+    }
+}
+
+#[test]
 fn an_unpaced_fleet_stalls_the_sa() {
     assert!(fleet(UNPACED).recover_from(Upset::MassBoot).worst_delay() > seconds(2));
 }
