@@ -38,7 +38,7 @@ pub struct Sm {
 impl Sm {
     pub fn new() -> Sm {
         // Rounded up from those of a fabric of 2,000 nodes. Only the first grows with the fabric.
-        let [query_cost, probe_cost, trap_cost] = [350, 50, 250].map(Duration::from_micros);
+        let [query_cost, probe_cost, trap_cost] = [350, 80, 330].map(Duration::from_micros);
         Sm { lid: 1, query_cost, probe_cost, trap_cost, ..Sm::default() }
     }
 
