@@ -105,7 +105,8 @@ proptest! {
             world.cards[card].ports.iter_mut().for_each(|port| port.has_qp0 = has_qp0);
             world.attach(card);
         }
-        let sa_has_failed = mishaps.iter().any(|(mishap, _)| matches!(mishap, Mishap::Refusal(..) | Mishap::LoseQueries(..)));
+        let sa_has_failed =
+            mishaps.iter().any(|(mishap, _)| matches!(mishap, Mishap::Refusal(..) | Mishap::LoseQueries(..)));
         let mut hostname = "node07";
         for (mishap, pause) in mishaps {
             if let Mishap::Hostname(name @ ("a" | "b" | "c.example")) = mishap {
@@ -124,7 +125,8 @@ proptest! {
         for row in world.hosts[0].engine.rows() {
             let held = world.sm_name(row.port.unwrap() as usize - 1, row.guid.0 as usize);
             let is_right = row.verdict == Verdict::Right && held == format!("{hostname} {}", row.device);
-            prop_assert!(is_right || row.verdict == Verdict::Unverified && sa_has_failed, "{row:?}, and the SM holds {held}");
+            let is_excused = row.verdict == Verdict::Unverified && sa_has_failed;
+            prop_assert!(is_right || is_excused, "{row:?}, and the SM holds {held}");
         }
 
         // Only an SA that would not answer is left to the slow timer.
