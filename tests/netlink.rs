@@ -3,15 +3,16 @@
 use netlink_sys::protocols::NETLINK_USERSOCK;
 use netlink_sys::{Socket, SocketAddr};
 use nodedescd::linux::netlink::Netlink;
+use rustix::net::netlink::SocketAddrNetlink;
 
-/// In this family any user may send to a group, so the test needs no root.
+/// In this family any user may send to a socket, though only root may join a group.
 #[test]
 fn a_datagram_from_a_process_says_nothing() {
-    const GROUP: u32 = 29;
-    let listener = Netlink::subscribe(NETLINK_USERSOCK, GROUP).unwrap();
+    let listener = Netlink::open(NETLINK_USERSOCK).unwrap();
+    rustix::io::ioctl_fionbio(&listener, true).unwrap();
+    let address = SocketAddrNetlink::try_from(rustix::net::getsockname(&listener).unwrap()).unwrap();
     let sender = Socket::new(NETLINK_USERSOCK).unwrap();
-    // The group gets it, though this family has no kernel socket to take the unicast copy.
-    sender.send_to(b"add@/x\0ACTION=add\0SUBSYSTEM=infiniband\0", &SocketAddr::new(0, 1 << (GROUP - 1)), 0).ok();
+    sender.send_to(b"add@/x\0ACTION=add\0SUBSYSTEM=infiniband\0", &SocketAddr::new(address.pid(), 0), 0).unwrap();
 
     let mut heard = Vec::new();
     listener.drain(|datagram| heard.push(datagram.to_vec()));
