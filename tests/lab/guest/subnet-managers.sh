@@ -43,6 +43,12 @@ start_sm() {
     eventually grep -Eqs 'SUBNET UP|Entering STANDBY' "$log" || fail "$(<"$directory/output")"
 }
 
+# reserve_lid PORT SM LID: before that SM starts.
+reserve_lid() {
+    mkdir -p "$LAB_STATE/opensm-$2"
+    printf '%s 0x%04x 0x%04x\n\n' "$(port_fact "$1" port_guid)" "$3" "$3" >>"$LAB_STATE/opensm-$2/guid2lid"
+}
+
 sm_pid() {
     cat "$LAB_STATE/opensm-$1/pid"
 }

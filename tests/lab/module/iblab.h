@@ -16,14 +16,16 @@
 #define NAME_SIZE 32
 #define DESCRIPTION_SIZE IB_DEVICE_NODE_DESC_MAX
 #define PKEY_COUNT 32
-#define FORWARDING_TABLE_SIZE 4096
+#define FORWARDING_TABLE_SIZE 0xc000	/* every unicast LID */
 
-enum link_kind { LINK_INFINIBAND, LINK_MULTIPLANE, LINK_OMNIPATH, LINK_ETHERNET };
+enum link_kind { LINK_INFINIBAND, LINK_MULTIPLANE, LINK_OMNIPATH, LINK_ETHERNET, LINK_SWITCHDEV };
 enum link_speed { SDR, DDR, QDR, FDR, EDR, HDR, NDR, XDR };
 enum link_width { WIDTH_1X, WIDTH_2X, WIDTH_4X, WIDTH_8X, WIDTH_12X };
+enum pcie_speed { PCIE_GEN1, PCIE_GEN2, PCIE_GEN3, PCIE_GEN4, PCIE_GEN5, PCIE_GEN6 };
 enum qp0_mode { QP0_WORKS, QP0_ABSENT, QP0_DENIED };
 enum sa_mode { SA_ANSWERS, SA_DISTRUSTFUL, SA_BUSY, SA_NO_RECORD, SA_SILENT };
-enum write_mode { WRITES_STORED, WRITES_REFUSED, WRITES_DISCARDED };
+enum write_mode { WRITES_STORED, WRITES_REFUSED, WRITES_DISCARDED, WRITES_FAILING };
+enum attribute_mode { ATTRIBUTES_PRESENT, ATTRIBUTES_MISSING };
 enum trap_mode { TRAPS_WHILE_ACTIVE, TRAPS_NEVER, TRAPS_ON_CHANGE, TRAPS_NOT_BACK_TO_BACK };
 
 /* docs/lab.md says what each setting and counter means. Numbers and choices are all u32, for settings.c. */
@@ -44,10 +46,15 @@ struct node_settings {
 	char factory[DESCRIPTION_SIZE];
 	char device[NAME_SIZE];
 	char pci[NAME_SIZE];
+	char physfn[NAME_SIZE];
+	char driver[NAME_SIZE];
 	char fw_ver[NAME_SIZE];
 	char fw_stored[NAME_SIZE];
 	char board_id[NAME_SIZE];
 	u32 device_id;
+	u32 pcie_speed, pcie_speed_max;
+	u32 pcie_width, pcie_width_max;
+	u32 attributes;
 	u32 traps;
 	u32 writes;
 	u32 hang_writes, fail_writes;
@@ -101,6 +108,8 @@ struct lab_node {
 	struct node_counters counters;
 	struct switch_state *sw;	/* NULL on a card */
 	struct net *host_net;		/* set while the card is meant to have a driver */
+	struct device *parent;		/* likewise: what sysfs shows as its "device" */
+	struct kobject *driver_directory;
 	struct host *host;		/* the driver's own, set while it has the card */
 	bool detaching;
 	u8 port_count;
@@ -130,6 +139,7 @@ struct card_driver {
 	int (*probe)(struct lab_node *card);
 	void (*remove)(struct lab_node *card);
 	int (*add_smi_device)(struct lab_node *card, const char *name);
+	int (*follow_settings)(struct lab_node *card);
 	/* These are called with iblab_lock held, and only for a card that has a host. */
 	void (*receive)(struct lab_port *port, const struct packet *packet, u16 pkey_index);
 	void (*notify)(struct lab_port *port, enum ib_event_type event);
@@ -160,7 +170,7 @@ static inline u64 port_guid(const struct lab_port *port)
 
 static inline bool is_ethernet(const struct lab_port *port)
 {
-	return port->settings.link == LINK_ETHERNET;
+	return port->settings.link == LINK_ETHERNET || port->settings.link == LINK_SWITCHDEV;
 }
 
 static inline u16 port_lid(const struct lab_port *port)

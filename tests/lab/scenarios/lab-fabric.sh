@@ -41,6 +41,16 @@ exits 255 smpquery -C mlx5_2 NodeDesc "$lid"
 adapter mlx5_3 B qp0=denied
 matches 'not permitted' smpquery -C mlx5_3 NodeDesc "$lid"
 
+fabric_without_sm C
+card mlx5_4
+plug mlx5_4 C
+reserve_lid mlx5_4 C 49151
+start_sm C
+wait_active mlx5_4
+attach mlx5_4
+expect 49151 port_fact mlx5_4 lid
+eventually matches "$FACTORY_NAME" ask_from mlx5_4 NodeRecord 49151
+
 sm_card standby B
 wait_active standby
 start_sm standby

@@ -31,6 +31,9 @@ matches 'input/output error' head /sys/class/infiniband/mlx5_0/ports/1/state
 expect '4: ACTIVE' cat /sys/class/infiniband/mlx5_0/ports/1/state
 tune mlx5_0 writes=refused
 matches 'not supported' write_name mlx5_0 refused
+tune mlx5_0 writes=failing
+matches 'input/output error' write_name mlx5_0 failing
+matches 'input/output error' write_name mlx5_0 failing
 tune mlx5_0 writes=discarded
 exits 0 write_name mlx5_0 discarded
 expect one sysfs_name mlx5_0

@@ -2,8 +2,7 @@
 fabric_without_sm A
 card mlx5_0 traps=never
 plug mlx5_0 A
-mkdir -p "$LAB_STATE/opensm-A"
-echo "$(port_fact mlx5_0 port_guid) 0x03e8 0x03e8" >"$LAB_STATE/opensm-A/guid2lid"
+reserve_lid mlx5_0 A 1000
 start_sm A
 wait_active mlx5_0
 expect 1000 port_fact mlx5_0 lid

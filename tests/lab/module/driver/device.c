@@ -1,7 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
 /* A card as ib_core sees it: the device, its ports and its sysfs attributes. */
-#include <linux/pci.h>
-
 #include "driver.h"
 
 #define INFINIBAND_GIDS 1
@@ -35,9 +33,28 @@ static int modify_device(struct ib_device *ib, int mask, struct ib_device_modify
 	return error;
 }
 
+/* Such a port is for raw Ethernet only: it has no GIDs, P_Keys or management datagrams. */
+static bool is_switchdev(const struct lab_port *port)
+{
+	return port->settings.link == LINK_SWITCHDEV;
+}
+
 static int gid_count(const struct lab_port *port)
 {
+	if (is_switchdev(port))
+		return 0;
 	return is_ethernet(port) ? ETHERNET_GIDS : INFINIBAND_GIDS;
+}
+
+static int pkey_count(const struct lab_port *port)
+{
+	return is_switchdev(port) ? 0 : PKEY_COUNT;
+}
+
+/* mlx5 shows both devices of a multi-plane card with a mask that is not the one its SM holds. */
+static u32 multiplane_capabilities(const struct card_device *device, u32 mask)
+{
+	return device->is_smi ? mask & ~IB_PORT_CM_SUP : (mask | IB_PORT_SM_DISABLED) & ~IB_PORT_SM;
 }
 
 static int query_port(struct ib_device *ib, u32 number, struct ib_port_attr *attr)
@@ -53,10 +70,9 @@ static int query_port(struct ib_device *ib, u32 number, struct ib_port_attr *att
 	guard(spinlock_irqsave)(&iblab_lock);
 	iblab_read_port(port, attr);
 	attr->gid_tbl_len = gid_count(port);
-	attr->pkey_tbl_len = PKEY_COUNT;
-	/* mlx5 shows a multi-plane parent with a mask that is not the one its SM holds. */
-	if (port->settings.link == LINK_MULTIPLANE && !device->is_smi)
-		attr->port_cap_flags = (attr->port_cap_flags | IB_PORT_SM_DISABLED) & ~IB_PORT_SM;
+	attr->pkey_tbl_len = pkey_count(port);
+	if (port->settings.link == LINK_MULTIPLANE)
+		attr->port_cap_flags = multiplane_capabilities(device, attr->port_cap_flags);
 	return 0;
 }
 
@@ -75,6 +91,8 @@ static u32 core_capabilities(const struct card_device *device, const struct port
 		return RDMA_CORE_CAP_IB_MAD | RDMA_CORE_CAP_IB_SMI;
 	if (settings->link == LINK_ETHERNET)
 		return RDMA_CORE_PORT_IBA_ROCE;
+	if (settings->link == LINK_SWITCHDEV)
+		return RDMA_CORE_PORT_RAW_PACKET;
 	if (settings->link == LINK_MULTIPLANE || settings->qp0 == QP0_ABSENT)
 		flags &= ~RDMA_CORE_CAP_IB_SMI;
 	if (settings->grh)
@@ -87,9 +105,10 @@ static int get_port_immutable(struct ib_device *ib, u32 number, struct ib_port_i
 	struct lab_port *port = hardware_port(ib, number);
 
 	immutable->gid_tbl_len = gid_count(port);
-	immutable->pkey_tbl_len = PKEY_COUNT;
+	immutable->pkey_tbl_len = pkey_count(port);
 	immutable->core_cap_flags = core_capabilities(to_card_device(ib), &port->settings);
-	immutable->max_mad_size = port->settings.link == LINK_OMNIPATH ? OPA_MGMT_MAD_SIZE : IB_MGMT_MAD_SIZE;
+	if (!is_switchdev(port))
+		immutable->max_mad_size = port->settings.link == LINK_OMNIPATH ? OPA_MGMT_MAD_SIZE : IB_MGMT_MAD_SIZE;
 	return 0;
 }
 
@@ -175,10 +194,32 @@ static void disassociate_ucontext(struct ib_ucontext *context)
 {
 }
 
+/* Takes away or puts back ib_core's own attributes, which Linux 4.19 adds only after the uevent. */
+int card_device_follow_settings(struct card_device *device)
+{
+	bool missing = device->card->settings.attributes == ATTRIBUTES_MISSING;
+	struct device *dev = &device->ib.dev;
+
+	if (missing == device->attributes_missing)
+		return 0;
+	device->attributes_missing = missing;
+	if (!missing)
+		return sysfs_create_group(&dev->kobj, dev->groups[0]);
+	sysfs_remove_group(&dev->kobj, dev->groups[0]);
+	return 0;
+}
+
+/* ib_core calls this once the device is in sysfs, and before its uevent. */
+static int enable_driver(struct ib_device *ib)
+{
+	return to_card_device(ib)->is_smi ? 0 : card_device_follow_settings(to_card_device(ib));
+}
+
 static const struct ib_device_ops device_operations = {
 	.owner = THIS_MODULE,
 	.driver_id = RDMA_DRIVER_UNKNOWN,
 	.device_group = &attribute_group,
+	.enable_driver = enable_driver,
 	.query_device = query_device,
 	.modify_device = modify_device,
 	.query_port = query_port,
@@ -207,7 +248,7 @@ struct card_device *card_device_create(struct lab_node *card, const char *name, 
 	ib->node_guid = cpu_to_be64(card->guid);
 	ib->phys_port_cnt = card->port_count;
 	ib->num_comp_vectors = 1;
-	ib->dev.parent = card->host->pci ? &card->host->pci->dev : NULL;
+	ib->dev.parent = card->parent;
 	write_pnet(&ib->coredev.rdma_net, card->host_net);
 	scoped_guard(spinlock_irqsave, &iblab_lock)
 		memcpy(ib->node_desc, card->settings.description, DESCRIPTION_SIZE);

@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Firmware versions through devlink, under the names that mlx5 gives them. */
-#include <linux/pci.h>
 #include <net/devlink.h>
 
 #include "driver.h"
@@ -21,7 +20,7 @@ static int info_get(struct devlink *devlink, struct devlink_info_req *request, s
 int devlink_create(struct lab_node *card)
 {
 	static const struct devlink_ops operations = { .info_get = info_get };
-	struct devlink *devlink = devlink_alloc_ns(&operations, sizeof(card), card->host_net, &card->host->pci->dev);
+	struct devlink *devlink = devlink_alloc_ns(&operations, sizeof(card), card->host_net, card->parent);
 
 	if (!devlink)
 		return -ENOMEM;

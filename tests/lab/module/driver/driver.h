@@ -8,7 +8,6 @@
 
 #define HAVE_LINUX_6_12 (LINUX_VERSION_CODE >= KERNEL_VERSION(6, 12, 0))
 
-#define MAX_CARD_PORTS 4
 #define MANAGEMENT_QPS 2
 
 /* One RDMA device: a card's own, or its SMI sub-device. */
@@ -16,6 +15,7 @@ struct card_device {
 	struct ib_device ib;
 	struct lab_node *card;
 	bool is_smi;
+	bool attributes_missing;
 	struct task_struct *registering_task;
 };
 
@@ -28,10 +28,9 @@ struct host_port {
 struct host {
 	struct card_device *device;
 	struct card_device *smi_device;
-	struct pci_dev *pci;
 	struct devlink *devlink;
 	bool takes_events;
-	struct host_port ports[MAX_CARD_PORTS + 1];
+	struct host_port ports[];	/* from 1 */
 };
 
 static inline struct card_device *to_card_device(struct ib_device *ib)
@@ -51,6 +50,7 @@ static inline struct host_port *host_port(const struct lab_port *port)
 
 /* device.c */
 struct card_device *card_device_create(struct lab_node *card, const char *name, struct card_device *smi_parent);
+int card_device_follow_settings(struct card_device *device);
 void card_device_destroy(struct card_device *device);
 
 /* queues.c */

@@ -3,7 +3,6 @@
 #include <linux/if_arp.h>
 #include <linux/if_infiniband.h>
 #include <linux/netdevice.h>
-#include <linux/pci.h>
 #include <linux/rtnetlink.h>
 
 #include "driver.h"
@@ -51,7 +50,7 @@ int ipoib_create(struct lab_port *port)
 	if (!netdev)
 		return -ENOMEM;
 	dev_net_set(netdev, card->host_net);
-	SET_NETDEV_DEV(netdev, card->host->device->ib.dev.parent);
+	SET_NETDEV_DEV(netdev, card->parent);
 	netdev->dev_port = port->number - 1;
 	dev_addr_mod(netdev, IPOIB_QPN_SIZE, &gid, sizeof(gid));
 	netif_carrier_off(netdev);

@@ -5,18 +5,6 @@
 
 #include "driver.h"
 
-static int take_pci_device(struct lab_node *card)
-{
-	unsigned int domain, bus, slot, function;
-
-	if (!card->settings.pci[0])
-		return 0;
-	if (sscanf(card->settings.pci, "%x:%x:%x.%x", &domain, &bus, &slot, &function) != 4)
-		return -EINVAL;
-	card->host->pci = pci_get_domain_bus_and_slot(domain, bus, PCI_DEVFN(slot, function));
-	return card->host->pci ? devlink_create(card) : -ENODEV;
-}
-
 static void remove(struct lab_node *card)
 {
 	struct host *host = card->host;
@@ -29,7 +17,6 @@ static void remove(struct lab_node *card)
 	card_device_destroy(host->smi_device);
 	card_device_destroy(host->device);
 	devlink_destroy(card);
-	pci_dev_put(host->pci);
 	scoped_guard(spinlock_irqsave, &iblab_lock)
 		card->host = NULL;
 	kfree(host);
@@ -66,7 +53,7 @@ static int set_up(struct lab_node *card)
 {
 	struct card_device *device;
 	struct lab_port *port;
-	int error = take_pci_device(card);
+	int error = dev_is_pci(card->parent) ? devlink_create(card) : 0;
 
 	if (error)
 		return error;
@@ -86,12 +73,9 @@ static int set_up(struct lab_node *card)
 
 static int probe(struct lab_node *card)
 {
-	struct host *host;
+	struct host *host = kzalloc(struct_size(host, ports, card->port_count + 1), GFP_KERNEL);
 	int error;
 
-	if (card->port_count > MAX_CARD_PORTS)
-		return -EINVAL;
-	host = kzalloc(sizeof(*host), GFP_KERNEL);
 	if (!host)
 		return -ENOMEM;
 	scoped_guard(spinlock_irqsave, &iblab_lock)
@@ -117,10 +101,16 @@ static int add_smi_device(struct lab_node *card, const char *name)
 	return 0;
 }
 
+static int follow_settings(struct lab_node *card)
+{
+	return card_device_follow_settings(card->host->device);
+}
+
 static const struct card_driver driver = {
 	.probe = probe,
 	.remove = remove,
 	.add_smi_device = add_smi_device,
+	.follow_settings = follow_settings,
 	.receive = queues_receive,
 	.notify = notify,
 };

@@ -53,7 +53,7 @@ static int set(const struct subject *subject, char *arguments)
 	while (arguments && !error)
 		error = setting_apply(subject->node, subject->port, strsep(&arguments, " "));
 	firmware_recheck_hangs();
-	return error;
+	return error ?: host_follow_settings(subject->node);
 }
 
 static struct lab_port *named_or_free_port(const struct subject *subject)

@@ -31,6 +31,8 @@ int iblab_write_description(struct lab_node *card, const char text[DESCRIPTION_S
 		card->counters.writes++;
 	if (settings->writes == WRITES_REFUSED)
 		return -EOPNOTSUPP;
+	if (settings->writes == WRITES_FAILING)
+		return -EIO;
 	error = await_command(card, &settings->hang_writes, &settings->fail_writes);
 	if (error || settings->writes == WRITES_DISCARDED)
 		return error;

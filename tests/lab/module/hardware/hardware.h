@@ -17,6 +17,7 @@ extern struct mutex control_mutex;
 int attach_driver(struct lab_node *card, struct net *net);
 void detach_driver(struct lab_node *card);
 int add_smi_device(struct lab_node *card, const char *name);
+int host_follow_settings(struct lab_node *card);
 void host_receive(struct lab_port *port, const struct packet *packet, u16 pkey_index);
 void host_notify(struct lab_port *port, enum ib_event_type event);
 
@@ -26,6 +27,12 @@ struct lab_node *node_create(const char *name, u8 port_count, bool is_switch);
 struct lab_node *node_find(const char *name);
 void node_reset(struct lab_node *card);
 void nodes_destroy(void);
+
+/* parent.c */
+int parents_init(void);
+void parents_exit(void);
+int parent_create(struct lab_node *card);
+void parent_destroy(struct lab_node *card);
 
 /* control.c, report.c and settings.c */
 extern struct proc_dir_entry *proc_directory;

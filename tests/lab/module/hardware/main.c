@@ -45,7 +45,9 @@ int attach_driver(struct lab_node *card, struct net *net)
 	if (card->host_net)
 		return -EBUSY;
 	card->host_net = get_net(net);
-	error = driver ? probe(card) : 0;
+	error = parent_create(card);
+	if (!error && driver)
+		error = probe(card);
 	if (error)
 		detach_driver(card);
 	return error;
@@ -56,6 +58,7 @@ void detach_driver(struct lab_node *card)
 	if (!card->host_net)
 		return;
 	remove(card);
+	parent_destroy(card);
 	put_net(card->host_net);
 	card->host_net = NULL;
 }
@@ -63,6 +66,11 @@ void detach_driver(struct lab_node *card)
 int add_smi_device(struct lab_node *card, const char *name)
 {
 	return card->host ? driver->add_smi_device(card, name) : -ENODEV;
+}
+
+int host_follow_settings(struct lab_node *card)
+{
+	return card->host ? driver->follow_settings(card) : 0;
 }
 
 void host_receive(struct lab_port *port, const struct packet *packet, u16 pkey_index)
@@ -113,14 +121,16 @@ EXPORT_SYMBOL_GPL(iblab_unregister_driver);
 
 static int __init iblab_init(void)
 {
-	int error;
+	int error = parents_init();
 
-	proc_directory = proc_mkdir("iblab", NULL);
-	if (!proc_directory)
-		return -ENOMEM;
-	error = control_create();
 	if (error)
+		return error;
+	proc_directory = proc_mkdir("iblab", NULL);
+	error = proc_directory ? control_create() : -ENOMEM;
+	if (error) {
 		proc_remove(proc_directory);
+		parents_exit();
+	}
 	return error;
 }
 
@@ -128,6 +138,7 @@ static void __exit iblab_exit(void)
 {
 	proc_remove(proc_directory);
 	nodes_destroy();
+	parents_exit();
 }
 
 module_init(iblab_init);

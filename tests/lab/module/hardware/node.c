@@ -16,6 +16,8 @@ static const struct node_settings card_defaults = {
 	.fw_ver = "16.35.2000",
 	.board_id = "MT_0000000008",
 	.device_id = 4119,
+	.pcie_speed = PCIE_GEN5, .pcie_speed_max = PCIE_GEN5,
+	.pcie_width = 16, .pcie_width_max = 16,
 };
 
 static const struct node_settings switch_defaults = {
@@ -41,7 +43,7 @@ static void port_power_on(struct lab_port *port)
 
 static int make_switch(struct lab_node *node)
 {
-	node->sw = kzalloc(sizeof(*node->sw), GFP_KERNEL);
+	node->sw = kvzalloc(sizeof(*node->sw), GFP_KERNEL);
 	if (!node->sw)
 		return -ENOMEM;
 	memset(node->sw->forwarding, NO_ROUTE, sizeof(node->sw->forwarding));
@@ -84,7 +86,7 @@ struct lab_node *node_create(const char *name, u8 port_count, bool is_switch)
 	if (!error)
 		error = report_create(node);
 	if (error) {
-		kfree(node->sw);
+		kvfree(node->sw);
 		kvfree(node);
 		return ERR_PTR(error);
 	}
@@ -121,7 +123,7 @@ void nodes_destroy(void)
 
 	list_for_each_entry_safe(node, next, &nodes, list) {
 		detach_driver(node);
-		kfree(node->sw);
+		kvfree(node->sw);
 		kvfree(node);
 	}
 }

@@ -42,7 +42,8 @@ u32 port_capabilities(const struct lab_port *port)
 	u32 mask = IB_PORT_TRAP_SUP | IB_PORT_SL_MAP_SUP | IB_PORT_SYS_IMAGE_GUID_SUP | port->host_capabilities;
 
 	if (!port->node->sw)
-		mask |= IB_PORT_CAP_MASK_NOTICE_SUP | IB_PORT_CLIENT_REG_SUP | IB_PORT_OTHER_LOCAL_CHANGES_SUP;
+		mask |= IB_PORT_CM_SUP | IB_PORT_CAP_MASK_NOTICE_SUP | IB_PORT_CLIENT_REG_SUP |
+			IB_PORT_OTHER_LOCAL_CHANGES_SUP;
 	if (port->settings.speed >= FDR)
 		mask |= IB_PORT_EXTENDED_SPEEDS_SUP;
 	if (port->settings.speed >= HDR)

@@ -17,6 +17,7 @@ struct setting {
 #define PORT(field, ...) { #field, true, offsetof(struct port_settings, field), __VA_ARGS__ }
 #define CHOICES(...) .choices = (const char *const[]) { __VA_ARGS__, NULL }
 #define SPEEDS CHOICES("SDR", "DDR", "QDR", "FDR", "EDR", "HDR", "NDR", "XDR")
+#define PCIE_SPEEDS CHOICES("2.5", "5", "8", "16", "32", "64")
 #define WIDTHS CHOICES("1x", "2x", "4x", "8x", "12x")
 
 static const struct setting settings[] = {
@@ -24,19 +25,26 @@ static const struct setting settings[] = {
 	NODE(factory, .text_size = DESCRIPTION_SIZE, .text_may_fill = true),
 	NODE(device, .text_size = NAME_SIZE),
 	NODE(pci, .text_size = NAME_SIZE),
+	NODE(physfn, .text_size = NAME_SIZE),
+	NODE(driver, .text_size = NAME_SIZE),
 	NODE(fw_ver, .text_size = NAME_SIZE),
 	NODE(fw_stored, .text_size = NAME_SIZE),
 	NODE(board_id, .text_size = NAME_SIZE),
 	NODE(device_id),
+	NODE(pcie_speed, PCIE_SPEEDS),
+	NODE(pcie_speed_max, PCIE_SPEEDS),
+	NODE(pcie_width),
+	NODE(pcie_width_max),
+	NODE(attributes, CHOICES("present", "missing")),
 	NODE(traps, CHOICES("while-active", "never", "on-change", "not-back-to-back")),
-	NODE(writes, CHOICES("stored", "refused", "discarded")),
+	NODE(writes, CHOICES("stored", "refused", "discarded", "failing")),
 	NODE(hang_writes),
 	NODE(fail_writes),
 	NODE(hang_queries),
 	NODE(fail_queries),
 	NODE(lose_name_reads),
 	NODE(stop_on_name_read),
-	PORT(link, CHOICES("infiniband", "multiplane", "omnipath", "ethernet")),
+	PORT(link, CHOICES("infiniband", "multiplane", "omnipath", "ethernet", "switchdev")),
 	PORT(qp0, CHOICES("works", "absent", "denied")),
 	PORT(grh, CHOICES("optional", "required")),
 	PORT(ipoib, CHOICES("no", "yes")),
