@@ -5,7 +5,8 @@ fail() {
     return 1
 }
 
-# expect TEXT COMMAND...: the command prints exactly this. Its exit status is not looked at, here or below.
+# expect TEXT COMMAND...: the command prints exactly this.
+# Here and below, the exit status matters only where a command that crashed would otherwise pass.
 expect() {
     local wanted=$1 got
     shift
@@ -21,12 +22,17 @@ matches() {
     grep -Eqi -- "$pattern" <<<"$got" || fail "'$*' gave no match for '$pattern' in: $got"
 }
 
-# lacks REGEX COMMAND...
+# lacks REGEX COMMAND...: it succeeds, with no match. For one that should fail, use `exits` and then `last_output`.
 lacks() {
-    local pattern=$1 got
+    local pattern=$1 got searched=0
     shift
-    got=$("$@" 2>&1) || true
-    if grep -Eqi -- "$pattern" <<<"$got"; then fail "'$*' gave a match for '$pattern' in: $got"; fi
+    got=$("$@" 2>&1) || fail "'$*' exited $?, after: $got" || return
+    grep -Eqi -- "$pattern" <<<"$got" || searched=$?
+    case $searched in
+    0) fail "'$*' gave a match for '$pattern' in: $got" ;;
+    1) ;;
+    *) fail "cannot search for '$pattern'" ;;
+    esac
 }
 
 # at_least NUMBER COMMAND...
