@@ -1,15 +1,21 @@
 # The machines that the tests use, made from the cached root on each run, and how one is booted.
 # `stock` has rdma-core alone. `installed` has the .deb too, and a site's drop-in for the format.
+# $KERNEL, $EXTRA_PACKAGES and $EXTRA_MODULES say what they are made of, and $WORK where they are.
+# shellcheck disable=SC2153,SC2154 # tests/packages/run sets those
 
-KERNEL=6.1
 # A root that cannot be mounted ends the guest, where it would wait in a shell.
 ROOT_ARGUMENTS='root=/dev/vda rw rootfstype=ext4 fsck.mode=skip rd.shell=0 rd.emergency=reboot'
-KERNEL_MODULES=(
-    ib_core ib_umad ib_uverbs rdma_rxe udp_tunnel ip6_udp_tunnel crc32_generic dummy
-    ext4 jbd2 mbcache crc16 crc32c_generic
-    virtio virtio_ring virtio_pci virtio_pci_legacy_dev virtio_pci_modern_dev
-    virtio_blk virtio_net net_failover failover
+KERNEL_MODULES=("${GUEST_MODULES[@]}" ext4 crc32c_generic virtio_blk virtio_net virtio_pci)
+# They would only take an emulated processor's time; the lab starts its own SMs.
+MASKED_UNITS=(
+    opensm.service iwpmd.service getty.target systemd-logind.service timers.target e2scrub_reap.service
+    ldconfig.service systemd-hwdb-update.service
 )
+
+# Only a guest can run the programs of another processor, so such a machine has no generator's image and no `installed`.
+is_foreign() {
+    [[ $(architecture_of "$KERNEL") != amd64 ]]
+}
 
 # in_root MACHINE COMMAND...
 in_root() {
@@ -33,23 +39,33 @@ kernel_release() {
 
 # The kit is /lab in a guest: the lab's library, the tests, and what they install.
 make_kit() {
-    local kit=$WORK/kit/lab
+    local kit=$WORK/kit/lab test image
     mkdir -p "$kit"/{source,packages}
     cp -r "$LAB"/{guest,scenarios} "$TESTS/boots" "$TESTS"/guest/*.sh "$TESTS/guest/stage" "$kit"
+    for test in "${tests[@]}"; do
+        [[ $test != */boots/* ]] || cp "$test" "$kit/boots"
+    done
+    copy_additions "$WORK/kit" "${additions[@]}"
     cp -r "$PROJECT"/{Makefile,LICENSE-*,packaging,systemd} "$kit/source"
     cp "$BINARY" "$kit/source/nodedescd"
     cp "$DEB" "$kit/packages/first.deb"
     cp "$RPM" "$kit/packages/first.rpm"
+    if image=$(compgen -G "${DEB%/*}/*.oci.tar"); then
+        cp "$image" "$kit/packages/image.tar"
+    fi
     "$PROJECT/packaging/build" "$BINARY" "$WORK/next" 2
     cp "$WORK"/next/*.deb "$kit/packages/next.deb"
     cp "$WORK"/next/*.rpm "$kit/packages/next.rpm"
     HOME=$WORK rpmbuild --quiet -bb --define "_topdir $WORK/rpmbuild" "$TESTS/debian-files.spec"
     cp "$WORK"/rpmbuild/RPMS/*/*.rpm "$kit/packages/debian-files.rpm"
-    printf 'LAB_KERNEL=%q\nSCENARIOS=%q\n' "$KERNEL" "${SCENARIOS:-}" >"$kit/environment"
+    printf 'LAB_KERNEL=%q\nSCENARIOS=%q\n' "${KERNEL%-*}" "${SCENARIOS:-}" >"$kit/environment"
+}
 
-    # An initramfs gets the kit, with bash, OpenSM and the like, in an archive of its own after the image under test.
+# An initramfs gets the kit, with bash, OpenSM and the like, in an archive of its own after the image under test.
+make_early_kit() {
+    local kit=$WORK/kit/lab
     mkdir -p "$WORK/early/lab/tools"
-    (cd "$WORK/early/lab/tools" && cpio --quiet -id <"$(guest_directory)/programs.cpio")
+    (cd "$WORK/early/lab/tools" && cpio --quiet -id <"$(guest_directory "$(system_of "$KERNEL")")/programs.cpio")
     cp -r "$kit"/{guest,boots,environment,stage,*.sh} "$WORK/early/lab"
     install -D "$TESTS/guest/lasting-opensm" "$WORK/early/lab/bin/opensm"
     archive "$WORK/early" >"$WORK/early.cpio"
@@ -57,34 +73,67 @@ make_kit() {
 
 # Debian's kernel, cut down to what a guest loads, so that images are quick to build.
 add_kernel() {
-    local kernel release modules name files=$WORK/kernel
+    local kernel release modules files=$WORK/kernel
     kernel=$(kernel_directory "$KERNEL")
     release=$(kernel_release)
     modules=$files/usr/lib/modules/$release
     mkdir -p "$modules/kernel" "$files/boot"
-    cp "$kernel/packages/boot"/{config,vmlinuz}-"$release" "$files/boot"
+    cp "$(kernel_file "$kernel" config)" "$files/boot/config-$release"
+    cp "$(kernel_file "$kernel" vmlinuz)" "$files/boot/vmlinuz-$release"
     find "$kernel/packages" -path "*/modules/$release/modules.*" -exec cp -t "$modules" {} +
     cp "$(module_directory "$KERNEL")"/*.ko "$modules/kernel"
-    for name in "${KERNEL_MODULES[@]}"; do
-        find "$kernel/packages" -path "*/modules/*/$name.ko*" -exec cp -t "$modules/kernel" {} +
-    done
-    find "$modules" -name '*.xz' -exec xz -d {} +
+    # shellcheck disable=SC2086 # a list of names
+    copy_modules "$kernel" "$modules/kernel" "${KERNEL_MODULES[@]}" $EXTRA_MODULES
+    depmod -b "$files/usr" "$release"
     as_root cp -r "$files/." "$WORK/stock"
-    in_root stock depmod "$release"
+}
+
+add_packages() {
+    local directory
+    # shellcheck disable=SC2086 # a list of names
+    directory=$(additions_directory "$(system_of "$KERNEL")" $EXTRA_PACKAGES)
+    as_root cp -r "$directory" "$WORK/stock/additions"
+    in_root stock sh -c 'apt-get -qq --no-install-recommends install /additions/*.deb && rm -r /additions'
 }
 
 make_stock() {
+    local units=$WORK/stock/etc/systemd/system unit
     as_root mkdir "$WORK/stock"
-    as_root tar -C "$WORK/stock" --numeric-owner -xf "$(root_directory)/root.tar"
+    as_root tar -C "$WORK/stock" --numeric-owner -xf "$(root_directory "$(system_of "$KERNEL")")/root.tar"
+    [[ -z $EXTRA_PACKAGES ]] || add_packages
     add_kernel
     as_root cp -r "$TESTS/guest/files/." "$WORK/kit/." "$WORK/stock"
-    echo buildhost | write_in stock /etc/hostname
-    in_root stock systemctl --quiet enable lab.service
-    # They would only take an emulated processor's time; the lab starts its own SMs.
-    in_root stock systemctl --quiet mask opensm.service iwpmd.service getty.target systemd-logind.service \
-        timers.target e2scrub_reap.service ldconfig.service systemd-hwdb-update.service
+    as_root mkdir -p "$units/multi-user.target.wants"
+    as_root ln -s ../lab.service "$units/multi-user.target.wants"
+    for unit in "${MASKED_UNITS[@]}"; do
+        as_root ln -sf /dev/null "$units/$unit"
+    done
+    is_foreign || echo buildhost | write_in stock /etc/hostname
+}
+
+make_stock_image() {
     in_root stock update-initramfs -c -k "$(kernel_release)"
     cp "$WORK/stock/boot/initrd.img-$(kernel_release)" "$WORK/stock.image"
+}
+
+# The whole root is the image, as on a diskless node.
+make_diskless_image() {
+    as_root install "$TESTS/diskless-init" "$WORK/stock/init"
+    as_root bash -c "$(declare -f archive); archive '$WORK/stock'" >"$WORK/stock.image"
+}
+
+make_machines() {
+    "$LAB/setup" "$KERNEL"
+    root_directory "$(system_of "$KERNEL")" >/dev/null
+    quietly make_kit
+    quietly make_stock
+    if is_foreign; then
+        quietly make_diskless_image
+    else
+        quietly make_early_kit
+        quietly make_stock_image
+        quietly make_installed
+    fi
 }
 
 make_installed() {
@@ -98,9 +147,17 @@ make_installed() {
 
 # make_disk MACHINE: like a cluster's shared root, it has no hostname.
 make_disk() {
-    as_root mke2fs -q -t ext4 -O ^has_journal -d "$WORK/$1" "$WORK/$1.disk" 1G
+    as_root mke2fs -q -t ext4 -O ^has_journal -d "$WORK/$1" "$WORK/$1.disk" 4G
     as_root debugfs -w -R 'rm /etc/hostname' "$WORK/$1.disk"
     as_root chmod 644 "$WORK/$1.disk"
+}
+
+# need_disk MACHINE: each is made by the first test that boots it.
+need_disk() {
+    (
+        flock 9
+        [[ -e $WORK/$1.disk ]] || make_disk "$1" >/dev/null
+    ) 9>"$WORK/$1.disk.lock"
 }
 
 # need_image IMAGE: each of dracut's is made by the first test that boots it.
@@ -110,6 +167,7 @@ need_image() {
     (
         flock 9
         [[ ! -e $WORK/$1.image ]] || exit 0
+        need_disk installed
         in_root installed dracut --quiet "${options[@]}" "/tmp/$1.image" "$(kernel_release)"
         as_root cat "$WORK/installed/tmp/$1.image" | cat >"$WORK/$1.image"
     ) 9>"$WORK/$1.lock"
@@ -120,29 +178,44 @@ header() {
     sed -n "s/^# $2: *//p" "$1"
 }
 
-# boot TEST DIRECTORY: prints what the test does, and fails if it does.
+# kernel_arguments ARGUMENT...: before 5.19 the kernel takes a hostname only as it takes any other sysctl.
+kernel_arguments() {
+    local words=" $*"
+    [[ $KERNEL != 5.10 ]] || words=${words// hostname=/ sysctl.kernel.hostname=}
+    echo "$words"
+}
+
+# boot TEST DIRECTORY [KERNEL_ARGUMENTS]: prints what the test does, and fails if it does.
+# The root is that of `installed`, unless a machine has the image's name.
 boot() {
-    local image machine=installed seconds path text
+    local image machine=installed seconds path text disk=()
     image=$(header "$1" image)
     seconds=$(header "$1" timeout)
-    [[ $image != stock ]] || machine=stock
-    need_image "$image"
+    [[ ! -d $WORK/$image && ! -e $WORK/$image.disk ]] || machine=$image
     cd "$2" || return
+    if is_foreign; then
+        [[ $image == stock ]] || die "on $KERNEL the only image is stock"
+    else
+        need_disk "$machine"
+        need_image "$image"
+        disk=(-drive "file=$WORK/$machine.disk,format=raw,if=virtio,snapshot=on")
+    fi
     cp "$WORK/$image.image" initramfs
     truncate --size %4 initramfs
-    cat "$WORK/early.cpio" >>initramfs
+    is_foreign || cat "$WORK/early.cpio" >>initramfs
     # Each "# image-file: PATH TEXT" adds a file to the image, as another hook might.
+    rm -rf added
     mkdir added
     header "$1" image-file | while read -r path text; do
         mkdir -p "added${path%/*}"
         echo "$text" >"added$path"
     done
     archive added >>initramfs
-    touch console output status
+    truncate --size 0 console output status
     # The network is QEMU's own, closed off from the host, and is there for its DHCP server.
     boot_guest "$KERNEL" "${seconds:-900}" console \
-        "$ROOT_ARGUMENTS lab.test=$(basename "$1" .sh) $(header "$1" arguments)" \
-        -initrd initramfs -m 1024 -drive "file=$WORK/$machine.disk,format=raw,if=virtio,snapshot=on" \
+        "$ROOT_ARGUMENTS lab.test=$(basename "$1" .sh) $(kernel_arguments "$(header "$1" arguments)" "${3:-}")" \
+        -initrd initramfs -m 1024 "${disk[@]}" \
         -netdev user,id=net,restrict=on,hostname=node07 -device virtio-net-pci,netdev=net,romfile= \
         -serial file:output -serial file:status || echo "QEMU exited $? (124 means that the guest hung)"
     rm initramfs
