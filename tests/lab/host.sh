@@ -19,6 +19,10 @@ die() {
     exit 1
 }
 
+check_jobs() {
+    [[ $1 =~ ^[1-9][0-9]*$ ]] || die "--jobs takes a number"
+}
+
 check_addition() {
     [[ $1 == *:/* ]] || die "--add takes FILE:/PATH"
 }

@@ -109,7 +109,7 @@ build_module() {
     cp -r "$LAB/module" source
     MAKEFLAGS='' make -s -j "$(nproc)" -C "${headers%-*}-common" O="$headers" M="$PWD/source" \
         ARCH="$architecture" CROSS_COMPILE="$tools" CC="$kernel/compiler/gcc -B/usr/${tools%-}/bin" \
-        KCFLAGS=-g0 CONFIG_DEBUG_INFO_BTF_MODULES= modules
+        KCFLAGS=-g0 CONFIG_DEBUG_INFO_BTF_MODULES= CONFIG_PAHOLE_VERSION=0 modules
     mv source/*.ko .
 
     mkdir -p "$modules"

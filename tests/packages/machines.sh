@@ -46,7 +46,7 @@ make_kit() {
         [[ $test != */boots/* ]] || cp "$test" "$kit/boots"
     done
     copy_additions "$WORK/kit" "${additions[@]}"
-    cp -r "$PROJECT"/{Makefile,LICENSE-*,packaging,systemd} "$kit/source"
+    cp -r "$PROJECT"/{Makefile,LICENSE-*,docs,packaging,systemd} "$kit/source"
     cp "$BINARY" "$kit/source/nodedescd"
     cp "$DEB" "$kit/packages/first.deb"
     cp "$RPM" "$kit/packages/first.rpm"

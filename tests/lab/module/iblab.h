@@ -9,9 +9,17 @@
 #define IBLAB_H
 
 #include <linux/proc_fs.h>
+#include <linux/version.h>
 #include <rdma/ib_mad.h>
 #include <rdma/ib_smi.h>
 #include <rdma/ib_verbs.h>
+
+/* The lab's kernels are 5.10, 6.1, 6.12 and the newest; a change is dated by the first of those that has it. */
+#define HAVE_LINUX(major, minor) (LINUX_VERSION_CODE >= KERNEL_VERSION(major, minor, 0))
+
+#if !HAVE_LINUX(6, 1)
+#define pde_data PDE_DATA
+#endif
 
 #define NAME_SIZE 32
 #define DESCRIPTION_SIZE IB_DEVICE_NODE_DESC_MAX
@@ -26,6 +34,7 @@ enum qp0_mode { QP0_WORKS, QP0_ABSENT, QP0_DENIED };
 enum sa_mode { SA_ANSWERS, SA_DISTRUSTFUL, SA_BUSY, SA_NO_RECORD, SA_SILENT };
 enum write_mode { WRITES_STORED, WRITES_REFUSED, WRITES_DISCARDED, WRITES_FAILING };
 enum attribute_mode { ATTRIBUTES_PRESENT, ATTRIBUTES_MISSING };
+enum uevent_mode { UEVENTS_SENT, UEVENTS_SUPPRESSED };
 enum trap_mode { TRAPS_WHILE_ACTIVE, TRAPS_NEVER, TRAPS_ON_CHANGE, TRAPS_NOT_BACK_TO_BACK };
 
 /* docs/lab.md says what each setting and counter means. Numbers and choices are all u32, for settings.c. */
@@ -55,6 +64,7 @@ struct node_settings {
 	u32 pcie_speed, pcie_speed_max;
 	u32 pcie_width, pcie_width_max;
 	u32 attributes;
+	u32 uevents;
 	u32 traps;
 	u32 writes;
 	u32 hang_writes, fail_writes;

@@ -13,7 +13,11 @@ static int query_device(struct ib_device *ib, struct ib_device_attr *attr, struc
 		.sys_image_guid = cpu_to_be64(card->guid),
 		.vendor_id = card->guid >> 40,
 		.vendor_part_id = card->settings.device_id,
+#if HAVE_LINUX(6, 1)
 		.kernel_cap_flags = IBK_LOCAL_DMA_LKEY,
+#else
+		.device_cap_flags = IB_DEVICE_LOCAL_DMA_LKEY,
+#endif
 		.max_pkeys = PKEY_COUNT,
 	};
 	return 0;
@@ -57,7 +61,7 @@ static u32 multiplane_capabilities(const struct card_device *device, u32 mask)
 	return device->is_smi ? mask & ~IB_PORT_CM_SUP : (mask | IB_PORT_SM_DISABLED) & ~IB_PORT_SM;
 }
 
-static int query_port(struct ib_device *ib, u32 number, struct ib_port_attr *attr)
+static int query_port(struct ib_device *ib, port_number number, struct ib_port_attr *attr)
 {
 	struct card_device *device = to_card_device(ib);
 	struct lab_port *port = hardware_port(ib, number);
@@ -76,7 +80,7 @@ static int query_port(struct ib_device *ib, u32 number, struct ib_port_attr *att
 	return 0;
 }
 
-static int modify_port(struct ib_device *ib, u32 number, int mask, struct ib_port_modify *change)
+static int modify_port(struct ib_device *ib, port_number number, int mask, struct ib_port_modify *change)
 {
 	guard(spinlock_irqsave)(&iblab_lock);
 	iblab_change_capabilities(hardware_port(ib, number), change->set_port_cap_mask, change->clr_port_cap_mask);
@@ -100,7 +104,7 @@ static u32 core_capabilities(const struct card_device *device, const struct port
 	return flags;
 }
 
-static int get_port_immutable(struct ib_device *ib, u32 number, struct ib_port_immutable *immutable)
+static int get_port_immutable(struct ib_device *ib, port_number number, struct ib_port_immutable *immutable)
 {
 	struct lab_port *port = hardware_port(ib, number);
 
@@ -112,12 +116,12 @@ static int get_port_immutable(struct ib_device *ib, u32 number, struct ib_port_i
 	return 0;
 }
 
-static enum rdma_link_layer get_link_layer(struct ib_device *ib, u32 number)
+static enum rdma_link_layer get_link_layer(struct ib_device *ib, port_number number)
 {
 	return is_ethernet(hardware_port(ib, number)) ? IB_LINK_LAYER_ETHERNET : IB_LINK_LAYER_INFINIBAND;
 }
 
-static int query_gid(struct ib_device *ib, u32 number, int index, union ib_gid *gid)
+static int query_gid(struct ib_device *ib, port_number number, int index, union ib_gid *gid)
 {
 	struct lab_port *port = hardware_port(ib, number);
 
@@ -127,7 +131,7 @@ static int query_gid(struct ib_device *ib, u32 number, int index, union ib_gid *
 	return 0;
 }
 
-static int query_pkey(struct ib_device *ib, u32 number, u16 index, u16 *pkey)
+static int query_pkey(struct ib_device *ib, port_number number, u16 index, u16 *pkey)
 {
 	if (index >= PKEY_COUNT)
 		return -EINVAL;
@@ -137,7 +141,7 @@ static int query_pkey(struct ib_device *ib, u32 number, u16 index, u16 *pkey)
 }
 
 /* As in mlx5, firmware answers the SMPs that a host sends to its own port, and swallows TrapRepress. */
-static int process_mad(struct ib_device *ib, int flags, u32 number, const struct ib_wc *wc,
+static int process_mad(struct ib_device *ib, int flags, port_number number, const struct ib_wc *wc,
 		       const struct ib_grh *grh, const struct ib_mad *in, struct ib_mad *out,
 		       size_t *out_size, u16 *out_pkey_index)
 {
@@ -218,7 +222,9 @@ static int enable_driver(struct ib_device *ib)
 static const struct ib_device_ops device_operations = {
 	.owner = THIS_MODULE,
 	.driver_id = RDMA_DRIVER_UNKNOWN,
+#if HAVE_LINUX(6, 1)
 	.device_group = &attribute_group,
+#endif
 	.enable_driver = enable_driver,
 	.query_device = query_device,
 	.modify_device = modify_device,
@@ -252,12 +258,15 @@ struct card_device *card_device_create(struct lab_node *card, const char *name, 
 	write_pnet(&ib->coredev.rdma_net, card->host_net);
 	scoped_guard(spinlock_irqsave, &iblab_lock)
 		memcpy(ib->node_desc, card->settings.description, DESCRIPTION_SIZE);
-#if HAVE_LINUX_6_12
+#if HAVE_LINUX(6, 12)
 	/* What `rdma dev add NAME type SMI parent DEV` would leave; Debian 12's rdma is too old for that. */
 	if (smi_parent) {
 		ib->type = RDMA_DEVICE_TYPE_SMI;
 		ib->parent = &smi_parent->ib;
 	}
+#endif
+#if !HAVE_LINUX(6, 1)
+	rdma_set_device_sysfs_group(ib, &attribute_group);
 #endif
 	ib_set_device_ops(ib, &device_operations);
 	ib_set_device_ops(ib, &queue_operations);

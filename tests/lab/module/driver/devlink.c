@@ -20,12 +20,21 @@ static int info_get(struct devlink *devlink, struct devlink_info_req *request, s
 int devlink_create(struct lab_node *card)
 {
 	static const struct devlink_ops operations = { .info_get = info_get };
+#if HAVE_LINUX(6, 1)
 	struct devlink *devlink = devlink_alloc_ns(&operations, sizeof(card), card->host_net, card->parent);
+#else
+	struct devlink *devlink = devlink_alloc(&operations, sizeof(card));
+#endif
 
 	if (!devlink)
 		return -ENOMEM;
 	*(struct lab_node **)devlink_priv(devlink) = card;
+#if HAVE_LINUX(6, 1)
 	devlink_register(devlink);
+#else
+	devlink_net_set(devlink, card->host_net);
+	devlink_register(devlink, card->parent);
+#endif
 	card->host->devlink = devlink;
 	return 0;
 }

@@ -2,11 +2,13 @@
 #ifndef IBLAB_DRIVER_H
 #define IBLAB_DRIVER_H
 
-#include <linux/version.h>
-
 #include "../iblab.h"
 
-#define HAVE_LINUX_6_12 (LINUX_VERSION_CODE >= KERNEL_VERSION(6, 12, 0))
+#if HAVE_LINUX(6, 1)
+typedef u32 port_number;
+#else
+typedef u8 port_number;
+#endif
 
 #define MANAGEMENT_QPS 2
 

@@ -52,7 +52,11 @@ int ipoib_create(struct lab_port *port)
 	dev_net_set(netdev, card->host_net);
 	SET_NETDEV_DEV(netdev, card->parent);
 	netdev->dev_port = port->number - 1;
+#if HAVE_LINUX(6, 1)
 	dev_addr_mod(netdev, IPOIB_QPN_SIZE, &gid, sizeof(gid));
+#else
+	memcpy(netdev->dev_addr + IPOIB_QPN_SIZE, &gid, sizeof(gid));
+#endif
 	netif_carrier_off(netdev);
 	error = register_netdev(netdev);
 	if (error) {

@@ -90,7 +90,7 @@ static int add_smi_device(struct lab_node *card, const char *name)
 {
 	struct card_device *device;
 
-	if (!HAVE_LINUX_6_12 || card->ports[1].settings.link != LINK_MULTIPLANE)
+	if (!HAVE_LINUX(6, 12) || card->ports[1].settings.link != LINK_MULTIPLANE)
 		return -EOPNOTSUPP;
 	if (card->host->smi_device)
 		return -EEXIST;
@@ -103,6 +103,7 @@ static int add_smi_device(struct lab_node *card, const char *name)
 
 static int follow_settings(struct lab_node *card)
 {
+	dev_set_uevent_suppress(&card->host->device->ib.dev, card->settings.uevents == UEVENTS_SUPPRESSED);
 	return card_device_follow_settings(card->host->device);
 }
 

@@ -74,7 +74,7 @@ static int destroy_ah(struct ib_ah *ah, u32 flags)
 	return 0;
 }
 
-#if HAVE_LINUX_6_12
+#if HAVE_LINUX(6, 12)
 static int create_cq(struct ib_cq *cq, const struct ib_cq_init_attr *attr, struct uverbs_attr_bundle *unused)
 #else
 static int create_cq(struct ib_cq *cq, const struct ib_cq_init_attr *attr, struct ib_udata *unused)
@@ -153,6 +153,25 @@ static int create_qp(struct ib_qp *qp, struct ib_qp_init_attr *attr, struct ib_u
 	return 0;
 }
 
+#if !HAVE_LINUX(6, 1)
+/* Here the driver allocates and frees a QP, where ib_core later does. */
+static struct ib_qp *allocate_qp(struct ib_pd *pd, struct ib_qp_init_attr *attr, struct ib_udata *udata)
+{
+	struct queue_pair *pair = kzalloc(sizeof(*pair), GFP_KERNEL);
+	int error;
+
+	if (!pair)
+		return ERR_PTR(-ENOMEM);
+	pair->ib.device = pd->device;
+	error = create_qp(&pair->ib, attr, udata);
+	if (error) {
+		kfree(pair);
+		return ERR_PTR(error);
+	}
+	return &pair->ib;
+}
+#endif
+
 static int modify_qp(struct ib_qp *qp, struct ib_qp_attr *attr, int mask, struct ib_udata *udata)
 {
 	return 0;
@@ -165,6 +184,8 @@ static int destroy_qp(struct ib_qp *qp, struct ib_udata *udata)
 	guard(spinlock_irqsave)(&iblab_lock);
 	host_port(pair->port)->qps[qp->qp_num] = NULL;
 	free_works(&pair->posted_receives);
+	if (!HAVE_LINUX(6, 1))
+		kfree(pair);
 	return 0;
 }
 
@@ -275,6 +296,9 @@ static struct ib_mr *get_dma_mr(struct ib_pd *pd, int access)
 }
 
 static struct ib_mr *reg_user_mr(struct ib_pd *pd, u64 start, u64 length, u64 address, int access,
+#if HAVE_LINUX(7, 0)
+				 struct ib_dmah *handle,
+#endif
 				 struct ib_udata *udata)
 {
 	return ERR_PTR(-EOPNOTSUPP);
@@ -295,7 +319,12 @@ const struct ib_device_ops queue_operations = {
 	.destroy_cq = destroy_cq,
 	.poll_cq = poll_cq,
 	.req_notify_cq = req_notify_cq,
+#if HAVE_LINUX(6, 1)
 	.create_qp = create_qp,
+	INIT_RDMA_OBJ_SIZE(ib_qp, queue_pair, ib),
+#else
+	.create_qp = allocate_qp,
+#endif
 	.modify_qp = modify_qp,
 	.destroy_qp = destroy_qp,
 	.post_send = post_send,
@@ -306,5 +335,4 @@ const struct ib_device_ops queue_operations = {
 	INIT_RDMA_OBJ_SIZE(ib_pd, protection_domain, ib),
 	INIT_RDMA_OBJ_SIZE(ib_ah, address, ib),
 	INIT_RDMA_OBJ_SIZE(ib_cq, completion_queue, ib),
-	INIT_RDMA_OBJ_SIZE(ib_qp, queue_pair, ib),
 };

@@ -14,7 +14,8 @@ union full_port_info {
 };
 static_assert(sizeof(union full_port_info) == IB_SMP_DATA_SIZE);
 
-/* From Linux 6.12's headers; 6.1 has no names for XDR. */
+/* From Linux 6.12's headers; 6.1 has no names for XDR, nor 5.10 for NDR. */
+#define CAP2_NDR BIT(10)
 #define CAP2_EXTENDED_SPEEDS2 BIT(11)
 #define CAP2_XDR BIT(12)
 #define KERNEL_SPEED_XDR 256
@@ -58,7 +59,7 @@ static u16 port_capabilities2(const struct lab_port *port)
 	if (port->settings.speed >= HDR)
 		mask |= IB_PORT_LINK_WIDTH_2X_SUP | IB_PORT_LINK_SPEED_HDR_SUP;
 	if (port->settings.speed >= NDR)
-		mask |= IB_PORT_LINK_SPEED_NDR_SUP;
+		mask |= CAP2_NDR;
 	if (port->settings.speed >= XDR)
 		mask |= CAP2_EXTENDED_SPEEDS2 | CAP2_XDR;
 	return mask;

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* /proc/iblab/NODE: a "name value" line per fact or counter. A port's lines are "name:PORT value". */
 #include <linux/seq_file.h>
+#include <linux/string.h>
 #include <linux/string_helpers.h>
 
 #include "hardware.h"

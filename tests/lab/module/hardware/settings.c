@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* NAME=VALUE settings of nodes and ports. */
+#include <linux/string.h>
 #include <linux/string_helpers.h>
 
 #include "hardware.h"
@@ -36,6 +37,7 @@ static const struct setting settings[] = {
 	NODE(pcie_width),
 	NODE(pcie_width_max),
 	NODE(attributes, CHOICES("present", "missing")),
+	NODE(uevents, CHOICES("sent", "suppressed")),
 	NODE(traps, CHOICES("while-active", "never", "on-change", "not-back-to-back")),
 	NODE(writes, CHOICES("stored", "refused", "discarded", "failing")),
 	NODE(hang_writes),
