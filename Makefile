@@ -2,18 +2,18 @@ CARGO ?= cargo
 PREFIX ?= /usr/local
 # `sudo make install` may have no rustc on its path.
 TARGET ?= $(or $(shell rustc --print host-tuple 2>/dev/null),$(shell uname -m)-unknown-linux-gnu)
+DIST ?= dist
 BINARY := $(or $(CARGO_TARGET_DIR),target)/$(TARGET)/release/nodedescd
 # NODEDESCD names a static binary to use in place of a fresh one.
 PROGRAM := $(or $(NODEDESCD),$(BINARY))
 FRESH_PROGRAM := $(if $(NODEDESCD),,binary)
+export CARGO
 
-.PHONY: binary install uninstall packages test test-unit test-lab test-packages lint demo bench
+.PHONY: binary install uninstall package-tools packages srpm image test test-unit test-lab test-packages lint demo bench
 .NOTPARALLEL:
 
-# Static, so that it runs in an initramfs and asks no glibc version of the host.
-# Naming the target keeps procedural macros dynamic.
 binary:
-	RUSTFLAGS='-C target-feature=+crt-static' $(CARGO) build --locked --release --target $(TARGET)
+	packaging/compile $(TARGET)
 
 # This builds only if nothing has been built, so that root need not run cargo.
 install: $(if $(wildcard $(PROGRAM)),,binary)
@@ -22,9 +22,21 @@ install: $(if $(wildcard $(PROGRAM)),,binary)
 uninstall:
 	DESTDIR='$(DESTDIR)' PREFIX='$(PREFIX)' packaging/uninstall
 
-packages: $(FRESH_PROGRAM)
-	rm -f dist/nodedescd*.deb dist/nodedescd*.rpm
-	packaging/build '$(PROGRAM)' dist
+# Ahead of the binary, so that a host hears at once of all that it lacks.
+package-tools:
+	@packaging/need packages $(TARGET)
+
+packages: package-tools $(FRESH_PROGRAM)
+	rm -f '$(DIST)'/nodedescd*.deb '$(DIST)'/nodedescd*.rpm
+	packaging/build '$(PROGRAM)' '$(DIST)'
+
+srpm:
+	rm -f '$(DIST)'/source/nodedescd*.src.rpm
+	packaging/srpm '$(DIST)/source'
+
+image: $(FRESH_PROGRAM)
+	rm -f '$(DIST)'/nodedescd*.oci.tar
+	packaging/image '$(PROGRAM)' '$(DIST)'
 
 test: test-unit test-lab test-packages
 

@@ -1,9 +1,14 @@
 # shellcheck shell=sh
 # What both packages' scripts do to the service. None of it can fail an installation or a removal.
 
-# Not in a chroot, and not where a site's policy forbids it.
+# An image's chroot may have the build host's /run mounted in it.
+is_running_system() {
+    [ -z "${DPKG_ROOT:-}" ] && [ -d /run/systemd/system ] && ! systemd-detect-virt --quiet --chroot
+}
+
+# Not where a site's policy forbids it.
 may_touch_service() {
-    [ -z "${DPKG_ROOT:-}" ] && [ -d /run/systemd/system ] || return 1
+    is_running_system || return 1
     systemctl daemon-reload || return 1
     [ -x /usr/sbin/policy-rc.d ] || return 0
     /usr/sbin/policy-rc.d rdma-ndd.service restart || [ $? = 104 ]
@@ -33,8 +38,9 @@ stop_service() {
     if may_touch_service; then systemctl stop rdma-ndd.service || true; fi
 }
 
-# The drop-in is gone, so this starts the stock daemon.
+# The drop-in is gone, so this starts the stock daemon, if the host has one.
 hand_back() {
-    rm -rf "${DPKG_ROOT:-}/run/nodedescd"
-    if may_touch_service; then start_for_present_devices; fi
+    if is_running_system; then rm -rf /run/nodedescd; fi
+    may_touch_service || return 0
+    [ "$(systemctl show --property=LoadState rdma-ndd.service)" != LoadState=loaded ] || start_for_present_devices
 }

@@ -17,7 +17,7 @@ with_package_lists() {
 need_packages() {
     local package missing=() log
     if ! command -v dpkg-query >/dev/null; then
-        echo "this needs Debian or one of its kin; elsewhere, use \`make install\`" >&2
+        echo "this needs Debian or one of its kin, for its packages $*" >&2
         return 1
     fi
     for package; do

@@ -1,4 +1,6 @@
-# packaging/build fills this in, and stages the files.
+# `make packages` and `make srpm` fill this in.
+# With `--with prebuilt` it packs $PROGRAM and the files in $CHECKOUT, and compiles nothing.
+%bcond_with prebuilt
 
 # xz, which every rpm since RHEL 6 reads. The binary is stripped, and the manual pages compressed, already.
 %global _binary_payload w6.xzdio
@@ -7,21 +9,34 @@
 %global debug_package %{nil}
 %global use_source_date_epoch_as_buildtime 1
 %global clamp_mtime_to_source_date_epoch 1
-%global _buildhost localhost
 
 Name:           nodedescd
 Version:        @VERSION@
-Release:        @RELEASE@
+Release:        @RELEASE@%{?dist}
 Summary:        Keeps InfiniBand node descriptions right at every subnet manager
 # The program's own, then what is linked into it.
 License:        (MIT OR Apache-2.0) AND MIT AND Apache-2.0 AND LGPL-2.1-or-later
 Group:          System Environment/Daemons
 Packager:       @MAINTAINER@
-# By path, since the package is rdma-core on RHEL and Fedora, and rdma-ndd on SUSE.
-Requires:       /usr/sbin/rdma-ndd
+# An older one could not start the daemon, which would have displaced the stock one.
+Requires:       systemd >= 239
+Recommends:     rdma-core
 Provides:       bundled(glibc)
 # The only interpreter beside /bin/sh is for dracut's module, and dracut brings it.
 AutoReq:        no
+
+%if %{without prebuilt}
+Source0:        nodedescd-%{version}.tar.gz
+Source1:        nodedescd-%{version}-vendor.tar.gz
+BuildRequires:  cargo >= @RUST@
+BuildRequires:  rust >= @RUST@
+BuildRequires:  binutils
+BuildRequires:  gcc
+BuildRequires:  jq
+BuildRequires:  make
+# The second is SUSE's name.
+BuildRequires:  (glibc-static or glibc-devel-static)
+%endif
 
 %description
 nodedescd writes each RDMA device's node description, asks the subnet manager
@@ -31,12 +46,30 @@ differs.
 It takes over rdma-core's rdma-ndd.service, and runs from the initramfs on.
 Removing the package brings rdma-ndd back.
 
+%if %{without prebuilt}
+%prep
+%setup -q -b 1
+
+%build
+CARGO_TARGET_DIR=target make binary
+%endif
+
 %install
-cp -a @ROOT@/. %{buildroot}
+%if %{with prebuilt}
+"$CHECKOUT/packaging/stage" rpm "$PROGRAM" %{buildroot}
+%else
+packaging/stage rpm target/*/release/nodedescd %{buildroot}
+%endif
 
 %post
 #include service.sh
-if [ "$1" = 1 ]; then take_over first; else take_over again; fi
+#include openibd.sh
+if [ "$1" = 1 ]; then
+    point_out_openibd_names
+    take_over first
+else
+    take_over again
+fi
 
 %posttrans
 #include rpm/initramfs.sh
@@ -57,8 +90,10 @@ fi
 %files
 %config(noreplace) /etc/nodedescd.toml
 /usr/sbin/nodedescd
-/usr/lib/dracut/modules.d/50nodedescd
-/usr/lib/systemd/system/nodedescd.service
+/usr/lib/dracut/modules.d/99nodedescd
+/usr/lib/systemd/system/nodedescd*
+/usr/lib/systemd/system-generators/nodedescd-generator
+/usr/lib/udev/rules.d/60-nodedescd.rules
 /usr/lib/systemd/system/rdma-ndd.service.d
 /usr/share/nodedescd
 /usr/share/initramfs-tools

@@ -1,6 +1,6 @@
 #!/bin/bash
 # Puts nodedescd into a dracut image.
-# It does so whether or not the image has an RDMA driver, since a later module may add one.
+# It is numbered 99, so as to see which drivers the other modules have added.
 # shellcheck disable=SC2154 # dracut sets the variables
 
 check() {
@@ -13,8 +13,15 @@ depends() {
     echo udev-rules
 }
 
+# ib_umad would bring ib_core, which is how an image with an RDMA driver is told from the others.
 installkernel() {
-    hostonly='' instmods ib_umad
+    local asked_for
+    # dracut itself adds these only after the last module.
+    read -ra asked_for <<<"$drivers $add_drivers $force_drivers"
+    ((${#asked_for[@]} == 0)) || hostonly='' instmods "${asked_for[@]}"
+    if [[ -n $(find "$initdir" -name 'ib_core.ko*') ]] || grep -qs /ib_core.ko "$srcmods/modules.builtin"; then
+        hostonly='' instmods ib_umad
+    fi
 }
 
 install() {
@@ -40,8 +47,6 @@ nodedescd_install_unit() {
     inst_simple "$moddir/nodedescd.service" "$unit"
     inst_simple "$moddir/00-nodedescd.conf" "$unit.d/00-nodedescd.conf"
     inst_simple "$moddir/initramfs.conf" "$unit.d/10-initramfs.conf"
-    # A udev rule loads ib_umad here, and only on a machine that has a device.
-    sed -i 's/ modprobe@ib_umad.service//' "$initdir$unit"
     mkdir -p "$initdir$systemdsystemunitdir/sysinit.target.wants"
     ln -sf ../rdma-ndd.service "$initdir$systemdsystemunitdir/sysinit.target.wants"
 }

@@ -15,6 +15,7 @@ booted() {
     rm "/etc/systemd/system/$UNIT.d/format.conf"
     # The scenarios expect a host where nothing renames devices, loads modules or starts the daemon.
     systemctl stop systemd-udevd{-control.socket,-kernel.socket,.service}
+    systemctl --quiet mask nodedescd-umad.service
     [[ $SCENARIOS != all ]] || SCENARIOS=$(daemon_scenarios)
     for scenario in $SCENARIOS; do
         echo "scenario: $scenario"

@@ -7,7 +7,7 @@
 
 install_package() {
     exits 1 rpm --install /lab/packages/first.rpm
-    matches "/usr/sbin/rdma-ndd is needed" last_output
+    matches "systemd >= 239 is needed" last_output
     rpm --install /lab/packages/{debian-files,first}.rpm
     rpm --verify nodedescd
 }

@@ -14,6 +14,7 @@ booted() {
     journal_and_status
     reload
     bad_settings
+    image_gets_the_units_format
     sandbox
     readiness
 }
@@ -59,6 +60,35 @@ bad_settings() {
     expect 1 grep -c 'nodedescd.toml, line 1' <(journalctl --output cat --unit "$UNIT")
     : >/etc/nodedescd.toml
     systemctl start "$UNIT"
+}
+
+# What goes into an initramfs is read from the unit's files, and the daemon's own environment is the judge.
+image_gets_the_units_format() {
+    local units=/etc/systemd/system variable=RDMA_NDD_ND_FORMAT
+    mkdir -p "$units/nodedescd.service.d" "/usr/local/lib/systemd/system/$UNIT.d"
+    # Through the alias, with CRLF, a comment, spaces, a continued line, and a key in another section.
+    printf '%s\r\n' '[Service]' "; Environment=$variable=comment" " Environment = A=1 \\" "  '$variable=%%h a-%%d'" \
+        '[X-Site]' "Environment=$variable=section" >"$units/nodedescd.service.d/site.conf"
+    # The one of this name in /etc hides it.
+    printf '[Service]\nExecStart=\nExecStart=/bin/false\n' >"/usr/local/lib/systemd/system/$UNIT.d/format.conf"
+    expect_format '%h a-%d'
+
+    echo "$variable='%H b-%d'" >'/etc/default/rdma names'
+    drop_in x-file 'EnvironmentFile=-/etc/default/rdma n*'
+    expect_format '%H b-%d'
+    drop_in y-reset EnvironmentFile= Environment=
+    expect_format ''
+
+    rm -r "$units/nodedescd.service.d" "$units/$UNIT.d"/{x-file,y-reset}.conf
+    expect_format '%h rack7-%d'
+}
+
+expect_format() {
+    systemctl daemon-reload
+    systemctl reset-failed "$UNIT"
+    systemctl restart "$UNIT"
+    expect "$1" sed -n 's/^RDMA_NDD_ND_FORMAT=//p' <(tr '\0' '\n' <"/proc/$(unit_property MainPID)/environ")
+    expect "$1" /usr/share/nodedescd/initramfs/unit-format
 }
 
 sandbox() {

@@ -9,9 +9,10 @@ matches '^/usr/lib/systemd/system/rdma-ndd.service$' cat theirs
 for root in deb rpm; do
     (cd "$root" && find . -not -type d | cut -c 2- | sort) >files
     expect "" comm -12 files theirs
-    for file in etc/nodedescd.toml rdma-ndd.service.d/00-nodedescd.conf initramfs-tools/hooks/nodedescd \
-        50nodedescd/module-setup.sh man8/nodedescd.8.gz man5/nodedescd.toml.5.gz completions/nodedescd _nodedescd \
-        nodedescd.fish examples/nodedescd.toml '(copyright|LICENSE-MIT)'; do
+    for file in '(etc|share/nodedescd)/nodedescd.toml' examples/nodedescd.toml '(copyright|LICENSE-MIT)' \
+        rdma-ndd.service.d/00-nodedescd.conf nodedescd-generator 60-nodedescd.rules nodedescd-umad.service \
+        initramfs-tools/hooks/nodedescd 99nodedescd/module-setup.sh man8/nodedescd.8.gz man5/nodedescd.toml.5.gz \
+        completions/nodedescd _nodedescd nodedescd.fish; do
         matches "/$file$" cat files
     done
 
@@ -25,6 +26,7 @@ for root in deb rpm; do
     done
 done
 
-expect rdma-core dpkg-deb --field "$DEB" Depends
+# Where a program lives differs between distributions, so nothing is asked for by its path but the shell.
+expect /bin/sh grep ^/ <(rpm --query --package --requires "$RPM" | sort -u)
 # c is for configuration, and n for noreplace.
 matches '^cn /etc/nodedescd.toml$' rpm --query --package --queryformat '[%{FILEFLAGS:fflags} %{FILENAMES}\n]' "$RPM"

@@ -7,6 +7,7 @@ files_of() {
     as_root find "$WORK/$1"/{etc,usr,var/lib/dpkg/info} -printf '%P\n' | sort
 }
 
+cmp "$PROJECT/packaging/nodedescd.toml" "$WORK/purged/etc/nodedescd.toml"
 matches sbin/nodedescd in_root purged lsinitramfs "$image"
 in_root purged dpkg --purge nodedescd
 in_root purged lsinitramfs "$image" >listing

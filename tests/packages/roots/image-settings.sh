@@ -4,7 +4,9 @@ DROP_INS=/etc/systemd/system/rdma-ndd.service.d
 IMAGE=$WORK/settings/tmp/image
 
 populate() {
-    in_root settings sh -c 'rm -rf /tmp/image && mkdir /tmp/image && /usr/share/nodedescd/initramfs/populate /tmp/image'
+    # Neither the locale nor the variables of whoever builds the image may matter.
+    in_root settings env LC_ALL=C.UTF-8 RDMA_NDD_ND_FORMAT=buildhost \
+        sh -c 'rm -rf /tmp/image && mkdir /tmp/image && /usr/share/nodedescd/initramfs/populate /tmp/image'
 }
 
 # given SETTINGS [UNIT_LINE...]
@@ -56,19 +58,26 @@ for settings in 'format = "buildhost %d" # not %h' \
 done
 # systemd itself makes the hostname of a single %H.
 given '' 'Environment="RDMA_NDD_ND_FORMAT=%H %%d"'
-expect_left_out "has no %h"
+expect_left_out "a single %"
 
 # With each of these the image would write other names than the service.
 given '' ExecStart= 'ExecStart=/usr/sbin/nodedescd --config /etc/other.toml'
 expect_left_out --config
+given '' ExecStart= 'ExecStart=/usr/sbin/nodedescd --systemd --host buildhost'
+expect_left_out --host
+# shellcheck disable=SC2016 # for systemd
+given '' ExecStart= 'ExecStart=/usr/sbin/nodedescd $OPTIONS'
+expect_left_out OPTIONS
+given '' 'EnvironmentFile=-/etc/names/%H'
+expect_left_out "may differ between machines"
 given '' ExecStart= 'ExecStart=/usr/sbin/rdma-ndd --systemd'
 expect_left_out "does not run it"
 given ''
 in_root settings systemctl --quiet mask rdma-ndd.service
-expect_left_out "does not run it"
+expect_left_out "is masked"
 
 # The real root is told of a hostname that came from the image, and of no other.
-note='/usr/share/initramfs-tools/scripts/init-bottom/nodedescd-hostname; cat /run/nodedescd/* 2>/dev/null'
+note='/usr/share/initramfs-tools/scripts/init-bottom/nodedescd-hostname && find /run -type f -exec cat {} +'
 expect buildhost in_root settings sh -c "$note"
 expect "" in_root settings sh -c "hostname node07; $note"
 
