@@ -10,7 +10,7 @@ fail() {
 expect() {
     local wanted=$1 got
     shift
-    got=$("$@") || true
+    got=$("$@") || [[ -n $wanted ]] || fail "'$*' failed" || return
     [[ $got == "$wanted" ]] || fail "'$*' gave '$got', not '$wanted'"
 }
 

@@ -14,6 +14,7 @@ exits 1 eventually 1 lacks absent crash
 exits 1 throughout 1 lacks absent crash
 
 exits 0 expect '' true
+exits 1 expect '' crash
 exits 0 expect text say_and_fail text
 exits 1 expect text echo other
 exits 0 matches TEXT say_and_fail text

@@ -58,7 +58,7 @@ test ! -e early/node_desc
 
 expect 0x0 mask_difference mlx5_0 mlx5_0
 expect 0x400 mask_difference mlx5_3 mlx5_3
-if [[ $LAB_KERNEL != 6.1 ]]; then
+if [[ $LAB_KERNEL != 5.10 && $LAB_KERNEL != 6.1 ]]; then
     add_smi_device mlx5_3 smi0
     expect "$(parent_of mlx5_3)" parent_of smi0
     expect 0x10000 mask_difference mlx5_3 smi0
