@@ -4,7 +4,8 @@
 # shellcheck disable=SC2153,SC2154 # tests/packages/run sets those
 
 # A root that cannot be mounted ends the guest, where it would wait in a shell.
-ROOT_ARGUMENTS='root=/dev/vda rw rootfstype=ext4 fsck.mode=skip rd.shell=0 rd.emergency=reboot'
+# Debian 11's dracut would pass on the mount options of the host's own root.
+ROOT_ARGUMENTS='root=/dev/vda rw rootfstype=ext4 rootflags=rw fsck.mode=skip rd.shell=0 rd.emergency=reboot'
 KERNEL_MODULES=("${GUEST_MODULES[@]}" ext4 crc32c_generic virtio_blk virtio_net virtio_pci)
 # They would only take an emulated processor's time; the lab starts its own SMs.
 MASKED_UNITS=(
@@ -156,7 +157,7 @@ make_disk() {
 need_disk() {
     (
         flock 9
-        [[ -e $WORK/$1.disk ]] || make_disk "$1" >/dev/null
+        [[ -e $WORK/$1.disk ]] || quietly make_disk "$1"
     ) 9>"$WORK/$1.disk.lock"
 }
 
@@ -179,10 +180,13 @@ header() {
 }
 
 # kernel_arguments ARGUMENT...: before 5.19 the kernel takes a hostname only as it takes any other sysctl.
+# systemd is told too, or it would prefer the build host's, which Debian 11's dracut puts into its image.
 kernel_arguments() {
-    local words=" $*"
-    [[ $KERNEL != 5.10 ]] || words=${words// hostname=/ sysctl.kernel.hostname=}
-    echo "$words"
+    if [[ $KERNEL == 5.10 ]]; then
+        sed -E 's/ hostname=([^ ]+)/ sysctl.kernel.hostname=\1 systemd.hostname=\1/' <<<" $*"
+    else
+        echo "$*"
+    fi
 }
 
 # boot TEST DIRECTORY [KERNEL_ARGUMENTS]: prints what the test does, and fails if it does.
