@@ -3,12 +3,14 @@
 use std::process::Command;
 use std::time::{Duration, Instant};
 
-use nodedescd::audit::canvass::Canvass;
-use nodedescd::audit::{Audit, Fabric};
-use nodedescd::engine::Failure;
-use nodedescd::ids::Guid;
-use nodedescd::linux::errand::Errand;
-use nodedescd::report::{self, Progress};
+use nodedescd::analysis::ask_nodes::OwnNames;
+use nodedescd::analysis::audit::Audit;
+use nodedescd::analysis::fabric::Fabric;
+use nodedescd::app::runtime::block_on;
+use nodedescd::linux::pool::Pool;
+use nodedescd::linux::root::Root;
+use nodedescd::model::Guid;
+use nodedescd::output;
 use nodedescd::wire::link_record::Cable;
 use nodedescd::wire::node_record::Node;
 use serde::Serialize;
@@ -45,10 +47,10 @@ fn run_alone(arguments: &[&str]) -> [f64; 3] {
 
 fn measure(hosts: u16, bad_percent: u16, format: &str) {
     let started = Instant::now();
-    let (nodes, lister_peak) = in_worker(|| Node::from_table(&node_table(hosts, bad_percent)).unwrap());
-    let mut fabric = Fabric::judge(Guid(1), &nodes, &Canvass::default(), &[]);
-    let (cables, locator_peak) = in_worker(|| {
-        let lids = fabric.lids_of_findings();
+    let (nodes, lister_peak) = in_worker(move || Node::from_table(&node_table(hosts, bad_percent)).unwrap());
+    let mut fabric = Fabric::judge(Guid(1), &nodes, &OwnNames::default(), &[]);
+    let lids = fabric.lids_of_findings();
+    let (cables, locator_peak) = in_worker(move || {
         let mut cables = Cable::from_table(&link_table(hosts)).unwrap();
         cables.retain(|cable| lids.contains(&cable.from_lid));
         cables
@@ -56,7 +58,7 @@ fn measure(hosts: u16, bad_percent: u16, format: &str) {
     fabric.locate(&nodes, &cables);
     drop((nodes, cables));
     let audit = Audit::new(vec![fabric], Vec::new());
-    let report = if format == "json" { report::json(&audit).unwrap() } else { audit.to_string() };
+    let report = if format == "json" { output::json(&audit).unwrap() } else { audit.to_string() };
     let figures = [started.elapsed().as_secs_f64() * 1000.0, peak_mebibytes(), lister_peak.max(locator_peak)];
 
     let bad_names = usize::from(hosts / 100 * bad_percent);
@@ -66,10 +68,10 @@ fn measure(hosts: u16, bad_percent: u16, format: &str) {
 }
 
 /// Through the product's own fork and pipe. Also gives the worker's peak memory.
-fn in_worker<Reply: Serialize + DeserializeOwned>(call: impl Fn() -> Reply) -> (Reply, f64) {
-    let errand = Errand::to_fabrics("measuring", Duration::from_secs(60));
-    let call = |(): &(), _: &mut _| -> Result<_, Failure> { Ok((call(), PeakAtEnd::default())) };
-    let (reply, PeakAtEnd(peak)) = errand.run(&[()], &mut Progress::new(false), call).remove(0).unwrap();
+fn in_worker<Reply: Serialize + DeserializeOwned + 'static>(call: impl Fn() -> Reply + 'static) -> (Reply, f64) {
+    let pool = Pool::new(Root::system());
+    let run = pool.run(Duration::from_secs(60), move |_| (call(), PeakAtEnd::default()));
+    let (reply, PeakAtEnd(peak)) = block_on(async { Ok(run.await) }).unwrap().unwrap();
     (reply, peak)
 }
 
@@ -99,7 +101,7 @@ fn node_table(hosts: u16, bad_percent: u16) -> Vec<u8> {
         let (kind, name) = match lid {
             _ if lid > hosts => (2, format!("leaf {lid}")),
             _ if lid % 100 >= bad_percent => (1, format!("a01-p1-dgx-{lid:05} mlx5_0")),
-            _ if lid.is_multiple_of(2) => (1, "MT4129 ConnectX7   Mellanox Technologies".to_owned()),
+            _ if lid % 2 == 0 => (1, "MT4129 ConnectX7   Mellanox Technologies".to_owned()),
             _ => (1, format!("cloned-image-{:02} mlx5_0", lid % 100)),
         };
         let mut record = [0; 112];

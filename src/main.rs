@@ -1,3 +1,3 @@
 fn main() -> std::process::ExitCode {
-    nodedescd::cli::main().into()
+    nodedescd::app::main().into()
 }

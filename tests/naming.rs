@@ -2,26 +2,55 @@
 
 use std::collections::BTreeSet;
 
-use nodedescd::config::{Settings, Sources};
-use nodedescd::ids::{DeviceId, Guid, Identity};
-use nodedescd::naming::{self, Format, Host, Plan, Wanted, Warning};
-use nodedescd::text::Text;
+use nodedescd::config::Sources;
+use nodedescd::model::{DeviceId, Driver, Guid, Identity, Text, Traits};
+use nodedescd::naming::{self, Candidate, Format, Host, Plan, Rules, Wanted, Warning, description};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
-fn plan_with(settings: &Settings, host: &str, devices: &[&str]) -> Plan {
-    let identity = |(number, name): (u64, &&str)| Identity {
+/// Those called `mlx…` have a PCI address, `…vf` are virtual functions, and `rxe…` are Ethernet.
+fn device(number: u64, name: &str) -> (Identity, Traits) {
+    let pci_address = name.starts_with("mlx").then(|| format!("0000:3b:00.{number}"));
+    let identity = Identity {
         id: DeviceId(number),
         name: Text::new(name),
-        guid: Guid(0x0002_c903_00a1_b200 + number),
-        pci_address: name.starts_with("mlx").then(|| format!("0000:3b:00.{number}")),
+        parent: Text::new(name),
+        shares_parent: false,
+        pci_address,
     };
-    let devices: Vec<Identity> = (0..).zip(devices).map(identity).collect();
-    naming::plan(settings, Host::real(host, &[]).as_ref(), &devices.iter().collect::<Vec<_>>())
+    let (infiniband_ports, ethernet_ports) =
+        if name.starts_with("rxe") { (vec![], vec![1]) } else { (vec![1], vec![]) };
+    let (guid, is_virtual) = (Guid(0x0002_c903_00a1_b200 + number), name.ends_with("vf"));
+    (
+        identity,
+        Traits {
+            guid,
+            driver: Driver::Other,
+            is_virtual,
+            is_sub_device: false,
+            index: None,
+            infiniband_ports,
+            ethernet_ports,
+        },
+    )
+}
+
+fn plan_with(rules: &Rules, host: &str, devices: &[&str]) -> Plan {
+    let devices: Vec<(Identity, Traits)> = (0..).zip(devices).map(|(number, name)| device(number, name)).collect();
+    let candidates = (1..).zip(&devices).map(|(number, (identity, traits))| Candidate {
+        identity,
+        traits: Some(traits),
+        number: Some(number),
+    });
+    naming::plan(rules, Host::real(host, &[]).as_ref(), &candidates.collect::<Vec<_>>())
+}
+
+fn rules(file: &str) -> Rules {
+    Sources { file: file.to_owned(), ..Sources::default() }.settings().unwrap().0.rules
 }
 
 fn plan(format: &str, host: &str, devices: &[&str]) -> Plan {
-    plan_with(&Settings { format: Format::lenient(format).0, ..Settings::default() }, host, devices)
+    plan_with(&Rules { format: Format::lenient(format).0, devices: Vec::new() }, host, devices)
 }
 
 fn texts(plan: &Plan) -> Vec<String> {
@@ -45,8 +74,57 @@ fn each_code_gives_its_field() {
 }
 
 #[test]
-fn numbers_follow_openibds_glob_order() {
-    assert_eq!(names("%h HCA-%n", "n", &["mlx5_2", "mlx5_10", "mlx5_1"]), ["n HCA-3", "n HCA-2", "n HCA-1"]);
+fn an_address_keeps_what_tells_hosts_apart_and_digits_are_a_name() {
+    for (host, short) in [
+        ("192.0.2.5", "192.0.2.5"),
+        ("192.0.2.5.dynamic.example", "192.0.2.5"),
+        ("2001:db8::5", "2001:db8::5"),
+        ("::ffff:192.0.2.5", "::ffff:192.0.2.5"),
+        ("1042", "1042"),
+        ("1042.cluster.example.org", "1042"),
+    ] {
+        assert_eq!(names("%h %d", host, &["d"]), [format!("{short} d")]);
+    }
+    assert!(Host::real("192.0.2.6", &["192.0.2.5".to_owned()]).is_some());
+}
+
+#[test]
+fn a_variant_differs_fits_the_field_and_keeps_the_hosts_word() {
+    for (text, variant) in [
+        ("n d".to_owned(), "n d ".to_owned()),
+        ("n".repeat(63), "n".repeat(63) + " "),
+        ("n".repeat(64), "n".repeat(63)),
+    ] {
+        assert_eq!(description::harmless_variant(&Text::new(text)), Text::new(variant));
+    }
+}
+
+#[test]
+fn rules_match_virtual_functions_link_layers_and_pci_addresses() {
+    let file = r#"
+        device = [
+            { virtual = true, exclude = true },
+            { link_layer = "Ethernet", format = "%h roce" },
+            { pci = "3B:00.2", link_layer = "infiniband", format = "%h short" },
+            { pci = "0000:3b:*", virtual = false, format = "%h slot" },
+        ]
+    "#;
+    let plan = plan_with(&rules(file), "n", &["mlx5_vf", "rxe0", "mlx5_2", "mlx5_3", "qib0"]);
+    assert_eq!(texts(&plan), ["Excluded", "n roce", "n short", "n slot", "n qib0"]);
+}
+
+#[test]
+fn a_name_waits_for_the_traits_only_if_it_depends_on_them() {
+    let (identity, _) = device(0, "mlx5_0");
+    for (file, name) in [
+        ("", "n mlx5_0"),
+        ("device = [{ name = 'qib*', virtual = true, exclude = true }]", "n mlx5_0"),
+        ("device = [{ virtual = true, exclude = true }]", "AwaitingTraits"),
+        ("format = '%h %g'", "AwaitingTraits"),
+    ] {
+        let candidate = Candidate { identity: &identity, traits: None, number: None };
+        assert_eq!(texts(&naming::plan(&rules(file), Host::real("n", &[]).as_ref(), &[candidate])), [name]);
+    }
 }
 
 #[test]
@@ -62,8 +140,19 @@ fn no_control_character_survives() {
 
 #[test]
 fn placeholders_are_no_hostname() {
-    for name in ["", " ", "(none)", "localhost", "LocalHost.localdomain", "localhost6.localdomain6", "localhost.", ".x"]
-    {
+    for name in [
+        "",
+        " ",
+        "(none)",
+        "localhost",
+        "LocalHost.localdomain",
+        "localhost6.localdomain6",
+        "localhost.",
+        ".x",
+        "bogon",
+        "127.0.1.1",
+        "::1",
+    ] {
         assert_eq!(names("%h %d", name, &["d"]), ["AwaitingHost"], "{name:?}");
     }
     assert_eq!(names("%h %d", "localhost-db1", &["d"]), ["localhost-db1 d"]);
@@ -96,8 +185,7 @@ fn hosts_that_are_spelt_out_in_their_formats_stay_distinct() {
 fn one_devices_long_format_cuts_no_other_format() {
     let file =
         format!("format = '%h a-fixed-text-that-fits-%d'\n[[device]]\nname = 'b'\nformat = '%h {}'", "x".repeat(99));
-    let (settings, _) = Sources { file, ..Sources::default() }.settings().unwrap();
-    assert_eq!(texts(&plan_with(&settings, "n", &["a", "b"]))[0], "n a-fixed-text-that-fits-a");
+    assert_eq!(texts(&plan_with(&rules(&file), "n", &["a", "b"]))[0], "n a-fixed-text-that-fits-a");
 }
 
 #[test]
@@ -122,8 +210,7 @@ fn the_first_device_rule_that_matches_decides() {
         name = "MLX5_[0-2]"
         exclude = true
     "#;
-    let (settings, _) = Sources { file: file.to_owned(), ..Sources::default() }.settings().unwrap();
-    let plan = plan_with(&settings, "n", &["mlx5_0", "mlx5_1", "mlx5_2", "mlx5_3"]);
+    let plan = plan_with(&rules(file), "n", &["mlx5_0", "mlx5_1", "mlx5_2", "mlx5_3"]);
     assert_eq!(texts(&plan), ["n mlx5_0", "n storage", "Excluded", "n mlx5_3"]);
 }
 

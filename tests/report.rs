@@ -1,47 +1,59 @@
 //! The status table and its JSON.
 
-use nodedescd::exit::Exit;
-use nodedescd::ids::{Guid, Lid};
-use nodedescd::report::{Report, Row, Verdict};
+use std::time::Duration;
 
-fn row(device: &str, verdict: Verdict, sm: Option<&str>, advice: Option<&str>) -> Row {
+use nodedescd::engine::{Actions, Reason, Row, Verdict};
+use nodedescd::model::{Attachment, DeviceId, Exit, Guid, Lid, Moment, SaError, Text};
+use nodedescd::output::advice::Remark;
+use nodedescd::output::errors::Explain;
+use nodedescd::output::{Report, Source};
+
+fn row(device: &str, verdict: Verdict, sm: Option<&str>, reason: Option<Reason>) -> Row {
     Row {
-        device: device.to_owned(),
+        id: DeviceId(0),
+        device: Text::new(device),
         port: Some(1),
-        guid: Guid(0x0002_c903_00a1_b2c3),
-        lid: sm.map(|_| Lid(7)),
-        wanted: Some(format!("node07 {device}")),
-        card: format!("node07 {device}"),
-        sm: sm.map(str::to_owned),
+        guid: Some(Guid(0x0002_c903_00a1_b2c3)),
+        attachment: sm.map(|_| Attachment { lid: Lid(7), lmc: 0, sm_lid: Lid(1) }),
+        wanted: Some(Text::new(format!("node07 {device}"))),
+        card: Some(Text::new(format!("node07 {device}"))),
+        sm: sm.map(Text::new),
         verdict,
-        advice: advice.map(str::to_owned),
-        asked_at: None,
+        reason,
+        asked_at: sm.map(|_| Moment::BOOT),
+        wrong_since: None,
+        is_pending: false,
+        actions: Actions::default(),
     }
+}
+
+fn report(rows: Vec<Row>) -> Report {
+    Report { rows, source: Source::Fresh, remarks: Vec::new(), cards: None }
 }
 
 #[test]
 fn the_table_spells_out_only_what_differs_and_obeys_no_text() {
     let rows = vec![
         row("mlx5_0", Verdict::Right, Some("node07 mlx5_0"), None),
-        row("mlx5_1", Verdict::Stale, Some("a\x1b[2J\n\u{9b}\u{202e}"), Some("mend it")),
-        row("mlx5_2", Verdict::Stale, Some(""), Some("mend it")),
+        row("mlx5_1", Verdict::Stale, Some("a\x1b[2J\n\u{9b}\u{202e}"), Some(Reason::NotMended)),
+        row("mlx5_2", Verdict::Stale, Some(""), Some(Reason::NotMended)),
         row("mlx5_3", Verdict::Down, None, None),
     ];
-    insta::assert_snapshot!(Report::new(rows, vec!["a note".to_owned()]), @r#"
+    insta::assert_snapshot!(Report { remarks: vec![Remark::Settings("a note".to_owned())], ..report(rows) }, @r#"
     DEVICE  PORT  VERDICT  WANTED           CARD  SM
     mlx5_0  1     right    "node07 mlx5_0"  same  same
     mlx5_1  1     stale    "node07 mlx5_1"  same  "a\u{1b}[2J\n\u{9b}\u{202e}"
     mlx5_2  1     stale    "node07 mlx5_2"  same  ""
     mlx5_3  1     down     "node07 mlx5_3"  same  -
 
-    mlx5_1 port 1, mlx5_2 port 1: mend it
+    mlx5_1 port 1, mlx5_2 port 1: run nodedescd --once to make the SM read the card again
     note: a note
     "#);
 }
 
 #[test]
 fn json_keeps_its_documented_shape() {
-    let report = Report::new(vec![row("mlx5_0", Verdict::WrongCard, Some("x"), None)], Vec::new());
+    let report = report(vec![row("mlx5_0", Verdict::WrongCard, Some("x"), None)]);
     let port = serde_json::json!({
         "device": "mlx5_0", "port": 1, "guid": "0x0002c90300a1b2c3", "lid": 7, "wanted": "node07 mlx5_0",
         "card": "node07 mlx5_0", "sm": "x", "verdict": "wrong-card", "advice": null,
@@ -55,10 +67,32 @@ fn json_keeps_its_documented_shape() {
 #[test]
 fn wrong_outweighs_unverified_and_that_outweighs_right() {
     use Verdict::{Down, Ethernet, ReadOnly, Right, Stale, Unverified};
-    let exit = |verdicts: &[Verdict]| {
-        Report::new(verdicts.iter().map(|&v| row("d", v, None, None)).collect(), Vec::new()).verdict
-    };
+    let exit = |verdicts: &[Verdict]| report(verdicts.iter().map(|&v| row("d", v, None, None)).collect()).exit();
     assert_eq!([exit(&[]), exit(&[Right, Down, Ethernet, ReadOnly])], [Exit::Right; 2]);
     assert_eq!(exit(&[Right, Unverified]), Exit::Unverified);
     assert_eq!(exit(&[Stale, Unverified]), Exit::Wrong);
+}
+
+#[test]
+fn the_daemons_verdicts_have_their_age_and_say_what_it_is_doing() {
+    let notifying = Reason::Notifying { traps: 2, rewrites: 1, next: Duration::from_secs(6) };
+    let rows =
+        vec![row("mlx5_0", Verdict::Stale, Some("x"), Some(notifying)), row("mlx5_1", Verdict::Down, None, None)];
+    let report = Report { source: Source::Daemon(Moment(Duration::from_secs(42))), ..report(rows) };
+    insta::assert_snapshot!(report, @r#"
+    DEVICE  PORT  VERDICT  WANTED           CARD  SM   AGE
+    mlx5_0  1     stale    "node07 mlx5_0"  same  "x"  42 s
+    mlx5_1  1     down     "node07 mlx5_1"  same  -
+
+    mlx5_0 port 1: the SM has not read the card after 2 traps; next try in 6 s. If this lasts, look for trap 144 in its log
+    "#);
+    assert_eq!(serde_json::to_value(report).unwrap()["ports"][0]["age_seconds"], 42);
+}
+
+#[test]
+fn no_status_of_an_sa_is_only_a_number() {
+    let standard = [0x0002, 0x0004, 0x0008, 0x001c, 0x0200, 0x0400, 0x0500, 0x0600, 0x0700];
+    let words = |status| SaError::Rejected(status).explain().split(" (status").next().unwrap().to_owned();
+    let distinct: std::collections::BTreeSet<String> = standard.into_iter().chain([0x7f00]).map(words).collect();
+    assert_eq!(distinct.len(), standard.len() + 1, "{distinct:?}");
 }

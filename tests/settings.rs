@@ -3,9 +3,9 @@
 use std::time::Duration;
 
 use assert_cmd::cargo::cargo_bin_cmd;
-use nodedescd::config::{HostSource, Settings, Sources};
-use nodedescd::exit::{Exit, Fatal};
-use nodedescd::linux::hostname;
+use nodedescd::config::{HostSource, Settings, Sources, Verify};
+use nodedescd::linux::calls::files;
+use nodedescd::model::{Exit, Fatal};
 use nodedescd::naming::Format;
 use tempfile::NamedTempFile;
 
@@ -20,7 +20,10 @@ fn file(content: impl AsRef<[u8]>) -> NamedTempFile {
 
 fn load(content: impl AsRef<[u8]>) -> Result<Settings, Fatal> {
     let file = file(content);
-    Ok(Sources { path: Some(file.path().to_owned()), ..Sources::default() }.reread()?.settings()?.0)
+    Ok(Sources { path: Some(file.path().to_owned()), ..Sources::default() }
+        .with_file(files::read_at_start(file.path()))?
+        .settings()?
+        .0)
 }
 
 fn format(text: &str) -> Format {
@@ -31,14 +34,14 @@ fn format(text: &str) -> Format {
 fn an_empty_file_gives_the_defaults_and_a_key_changes_only_itself() {
     assert_eq!(load("").unwrap(), Settings::default());
     let expected =
-        Settings { verify_interval: Some(Duration::from_secs(60)), poll_interval: None, ..Settings::default() };
+        Settings { verify: Verify::Every(Duration::from_secs(60)), poll_interval: None, ..Settings::default() };
     assert_eq!(load("verify_seconds = 60\npoll_seconds = 0").unwrap(), expected);
 }
 
 #[test]
 fn a_file_reads_the_same_however_an_editor_saves_it() {
     let clean = load(CLEAN).unwrap();
-    assert_eq!((&clean.format, clean.mend, clean.devices.len()), (&format("%h HCA-%n"), false, 1));
+    assert_eq!((&clean.rules.format, clean.mend, clean.rules.devices.len()), (&format("%h HCA-%n"), false, 1));
     let saved = [
         CLEAN.replace('\n', "\r\n"),
         format!("\u{feff}{CLEAN}"),
@@ -50,7 +53,7 @@ fn a_file_reads_the_same_however_an_editor_saves_it() {
 
 #[test]
 fn a_fault_is_named_with_its_line() {
-    let faults: [(&[u8], &str); 16] = [
+    let faults: [(&[u8], &str); 17] = [
         (b"\nfromat = \"%h\"", "line 2: unknown field `fromat`"),
         (b"Format = \"%h\"", "line 1: unknown field `Format`, expected one of `format`"),
         (b"\r\n\r\nmend = \"no\"", "line 3: invalid type"),
@@ -63,9 +66,10 @@ fn a_fault_is_named_with_its_line() {
         (b"\nhost = \"localhost\"", "line 2: host must be one word"),
         (b"host = \"a\"\nhost_file = \"/a\"", "line 2: set host or host_file, not both"),
         (b"host_file = \"name\"", "line 1: host_file must be an absolute path"),
-        (b"\n[[device]]\nexclude = true", "line 2: a [[device]] needs a name or a guid"),
+        (b"\n[[device]]\nexclude = true", "line 2: a [[device]] needs something to match"),
         (b"[[device]]\nguid = \"0x12\"", "line 2: a GUID is 16 hexadecimal digits"),
         (b"[[device]]\nname = \"a\"\nmend = false", "line 3: unknown field `mend`"),
+        (b"[[device]]\nlink_layer = \"roce\"", "line 2: link_layer is \"infiniband\" or \"ethernet\""),
         (b"#\n# caf\xe9\n", "line 2: this is not UTF-8 text"),
     ];
     for (content, expected) in faults {
@@ -83,11 +87,11 @@ fn a_file_over_one_mebibyte_is_refused() {
 #[test]
 fn the_flag_beats_the_variable_and_that_beats_the_file() {
     let mut sources = Sources { file: "format = \"file %d\"".to_owned(), ..Sources::default() };
-    assert_eq!(sources.settings().unwrap().0.format, format("file %d"));
+    assert_eq!(sources.settings().unwrap().0.rules.format, format("file %d"));
     sources.variable = Some("variable %d".to_owned());
-    assert_eq!(sources.settings().unwrap().0.format, format("variable %d"));
-    sources.flag = Some("flag %d".to_owned());
-    assert_eq!(sources.settings().unwrap().0.format, format("flag %d"));
+    assert_eq!(sources.settings().unwrap().0.rules.format, format("variable %d"));
+    sources.format = Some("flag %d".to_owned());
+    assert_eq!(sources.settings().unwrap().0.rules.format, format("flag %d"));
 }
 
 #[test]
@@ -99,19 +103,47 @@ fn a_doubtful_variable_is_taken_with_a_warning() {
 }
 
 #[test]
-fn a_host_file_gives_one_word_or_nothing_or_an_error() {
-    let read = |content: &str| {
-        let file = file(content);
-        let host = hostname::read(&Settings { host: HostSource::File(file.path().to_owned()), ..Settings::default() });
-        host.map(|host| host.map(|host| host.full().to_owned())).map_err(|error| error.to_string())
-    };
-    for content in ["n7", "n7\n", "\u{feff}# set at boot\r\n\r\n n7 \r\n"] {
-        assert_eq!(read(content), Ok(Some("n7".to_owned())), "{content:?}");
+fn the_flag_beats_the_files_host() {
+    let sources = Sources { file: "host_file = '/a'".to_owned(), host: Some("n7".to_owned()), ..Sources::default() };
+    assert_eq!(sources.settings().unwrap().0.host, HostSource::Label("n7".to_owned()));
+}
+
+#[test]
+fn what_is_past_a_limit_is_refused_in_a_short_message() {
+    let huge = |text: &str| text.repeat(250_000);
+    for (content, expected) in [
+        (format!("host = '{}'\nformat = '{}'", huge("h"), huge("%h")), "line 2: the format is longer than 1024 bytes"),
+        (format!("host = '{}'", huge("h")), "line 1: host must be at most 255 bytes"),
+        (format!("[[device]]\nname = '{}'", huge("*a")), "line 2: the pattern is longer than 255 bytes"),
+        (format!("{} = 1", huge("key")), "expected one of `format`"),
+        (format!("mend = '{}'", huge("é")), "expected a boolean"),
+        ("[[device]]\nname = 'a'\n".repeat(10_001), "line 20001: there are more than 10000 [[device]] rules"),
+    ] {
+        let message = load(content).unwrap_err().message;
+        assert!(message.len() < 600 && message.contains(expected), "{message:.600} lacks {expected}");
     }
-    assert_eq!([read(""), read("localhost\n")], [Ok(None), Ok(None)]);
-    assert!(
-        ["HOST = n7", "a\nb"].iter().all(|content| read(content).is_err_and(|error| error.contains("single word")))
-    );
+    let variable = Sources { variable: Some(huge("%h")), ..Sources::default() };
+    assert!(variable.settings().unwrap_err().message.contains("longer than 1024"));
+    let timeout = cargo_bin_cmd!().args(["--once", "--timeout", "1e300"]).assert().code(2);
+    assert!(String::from_utf8_lossy(&timeout.get_output().stderr).contains("the most is 31536000 seconds"));
+}
+
+#[test]
+fn a_file_with_every_key_of_the_first_release_keeps_its_meaning() {
+    let file = "format = '%H %g'\nhost = 'n7'\nplaceholders = ['golden']\nmend = false\npoll_seconds = 5\n\
+        verify_seconds = 21600\n[[device]]\nname = 'a*'\nexclude = true\n\
+        [[device]]\nguid = '0002:c903:00a1:b2c0'\nformat = '%h %p'\n";
+    let settings = load(file).unwrap();
+    assert_eq!(settings.rules.formats().collect::<Vec<_>>(), [&format("%H %g"), &format("%h %p")]);
+    let expected = Settings {
+        rules: settings.rules.clone(),
+        host: HostSource::Label("n7".to_owned()),
+        placeholders: vec!["golden".to_owned()],
+        mend: false,
+        poll_interval: Some(Duration::from_secs(5)),
+        verify: Verify::Every(Duration::from_secs(21600)),
+    };
+    assert_eq!(settings, expected);
 }
 
 #[test]
@@ -132,6 +164,8 @@ fn bad_usage_exits_2() {
         &["--once", "--timeout", "0"],
         &["--once", "--timeout", "nan"],
         &["--once", "status"],
+        &["status", "--host", "two words"],
+        &["status", "--host", "localhost"],
         &["status", "--format", "%q"],
         &["status", "--config", "/nonexistent.toml"],
         &["status", "--config", "/dev/zero"],

@@ -7,8 +7,7 @@ mod fixtures;
 
 use std::time::Duration;
 
-use nodedescd::ids::{Guid, Lid};
-use nodedescd::text::Text;
+use nodedescd::model::{Attachment, Guid, Lid, PortState, Text};
 use nodedescd::wire::mad::{self, Class, ReplyError};
 use nodedescd::wire::node_record::NodeRecord;
 use nodedescd::wire::uevent::Uevent;
@@ -74,8 +73,8 @@ fn an_error_or_a_short_reply_yields_no_record() {
 #[test]
 fn devices_are_listed_with_their_kinds() {
     assert_eq!(nldev::devices_request(), fixture("nldev-get-request"));
-    let device = |kind: &str| first(&format!("nldev-get-reply-{kind}"), nldev::Device::parse);
-    let plain = nldev::Device { index: 1, name: Text::new("mlx5_0"), is_omni_path: false, is_sub_device: false };
+    let device = |kind: &str| first(&format!("nldev-get-reply-{kind}"), nldev::DeviceInfo::parse);
+    let plain = nldev::DeviceInfo { index: 1, name: Text::new("mlx5_0"), is_omni_path: false, is_sub_device: false };
     assert_eq!(device("mlx5"), plain);
     let kinds = ["opa", "multiplane", "smi"].map(device).map(|device| (device.is_omni_path, device.is_sub_device));
     assert_eq!(kinds, [(true, false), (false, false), (false, true)]);
@@ -84,14 +83,11 @@ fn devices_are_listed_with_their_kinds() {
 #[test]
 fn a_port_is_read() {
     assert_eq!(nldev::port_request(1, 1), fixture("nldev-port-get-request"));
-    let port = nldev::Port {
-        state: nldev::State::Active,
-        lid: Lid(3),
-        lmc: 0,
-        sm_lid: Lid(1),
+    let port = nldev::PortInfo {
+        state: PortState::Active(Attachment { lid: Lid(3), lmc: 0, sm_lid: Lid(1) }),
         capability_mask: CAPABILITY_MASK,
     };
-    assert_eq!(first("nldev-port-get-reply", nldev::Port::parse), port);
+    assert_eq!(first("nldev-port-get-reply", nldev::PortInfo::parse), port);
 }
 
 #[test]
@@ -142,8 +138,8 @@ proptest! {
         let mut texts = vec![Text::new(&bytes)];
         texts.extend(NodeRecord::from_reply(bytes.get(ENVELOPE..).unwrap_or(&bytes)).map(|record| record.description()));
         for message in netlink::messages(&bytes) {
-            let _ = nldev::Port::parse(message.payload);
-            texts.extend(nldev::Device::parse(message.payload).map(|device| device.name));
+            let _ = nldev::PortInfo::parse(message.payload);
+            texts.extend(nldev::DeviceInfo::parse(message.payload).map(|device| device.name));
         }
         prop_assert!(texts.iter().all(|text| !text.to_string().contains(char::is_control)));
     }

@@ -5,7 +5,7 @@ use std::os::linux::net::SocketAddrExt;
 use std::os::unix::net::{SocketAddr, UnixDatagram};
 use std::time::Duration;
 
-use nodedescd::ids::Guid;
+use nodedescd::model::Guid;
 use nodedescd::wire::mad::{Class, Mad};
 use zerocopy::{FromBytes, FromZeros, Immutable, IntoBytes};
 

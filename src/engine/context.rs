@@ -2,44 +2,36 @@
 
 use std::time::Duration;
 
-use serde::{Deserialize, Serialize};
-
-use super::Mode;
+use super::note::{News, Note};
 use super::pacing::Pacing;
+use super::snapshot::Counters;
 use crate::config::Settings;
-use crate::ids::PortNumber;
-use crate::text::Text;
-use crate::time::Moment;
+use crate::model::{Moment, PortNumber, Text};
 
+/// What an engine is for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Level {
-    Info,
-    Warning,
+pub struct Duties {
+    pub asks: bool,
+    /// It writes cards and sends traps.
+    pub mends: bool,
+    /// It asks again about ports that were right.
+    pub repeats: bool,
+    /// It also reads the ports of devices that it does not name.
+    pub surveys: bool,
 }
 
-/// A line for the log.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Note {
-    pub level: Level,
-    pub device: Option<Text>,
-    pub port: Option<PortNumber>,
-    pub message: String,
-}
-
-/// Counted since the engine started.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
-pub struct Counters {
-    /// Writes that a card accepted.
-    pub writes: u64,
-    /// Times that an SM was found stale and then brought to agree.
-    pub repairs: u64,
-    /// Times that another program replaced our name on a card.
-    pub overwrites: u64,
+impl Duties {
+    pub const DAEMON: Duties = Duties { asks: true, mends: true, repeats: true, surveys: false };
+    pub const ONCE: Duties = Duties { repeats: false, ..Duties::DAEMON };
+    pub const STATUS: Duties = Duties { mends: false, ..Duties::ONCE };
+    pub const SURVEY: Duties = Duties { asks: false, surveys: true, ..Duties::STATUS };
 }
 
 pub(super) struct Context {
-    pub mode: Mode,
+    pub duties: Duties,
     pub pacing: Pacing,
+    /// Somebody is waiting for a repair.
+    pub is_hurried: bool,
     pub settings: Settings,
     pub started: Moment,
     pub now: Moment,
@@ -49,9 +41,12 @@ pub(super) struct Context {
 }
 
 impl Context {
-    pub fn note(&mut self, level: Level, device: Option<&Text>, port: Option<PortNumber>, message: String) {
-        let device = device.cloned();
-        self.notes.push(Note { level, device, port, message });
+    pub fn pacing(&self) -> Pacing {
+        if self.is_hurried { Pacing::MANUAL } else { self.pacing }
+    }
+
+    pub fn note(&mut self, device: Option<&Text>, port: Option<PortNumber>, news: News) {
+        self.notes.push(Note { device: device.cloned(), port, news });
     }
 
     /// Between three and five quarters of `delay`.
@@ -60,8 +55,8 @@ impl Context {
     }
 
     /// The next multiple of `interval`, so that all devices are polled in one wake-up.
-    pub fn next_beat(&self, interval: Duration) -> Moment {
-        let into_beat = self.now.since(self.started).as_nanos() % interval.as_nanos().max(1);
-        self.now + interval.saturating_sub(Duration::from_nanos(into_beat as u64))
+    pub fn next_beat(&self, now: Moment, interval: Duration) -> Moment {
+        let into_beat = now.since(self.started).as_nanos() % interval.as_nanos().max(1);
+        now + interval.saturating_sub(Duration::from_nanos(into_beat as u64))
     }
 }

@@ -1,117 +1,212 @@
-//! Judging each port, and saying what to do next.
+//! Judging each port. This alone decides what is `right`.
 
 use std::time::Duration;
 
-use super::Mode;
+use super::check::{Belief, Check, Phase, Step};
 use super::context::Context;
-use super::device::Device;
-use super::job::{Failure, PortState};
-use super::port::{Belief, Port};
+use super::device::{Access, Device, PERSISTENT, Ports};
+use super::port::{Port, State};
+use super::snapshot::{Actions, Reason, Row, Verdict};
+use super::writer::Rewrite;
+use crate::model::{PortNumber, SA_TIMEOUT, SaError};
 use crate::naming::Wanted;
-use crate::report::{Row, Verdict};
 
-/// A firmware call that takes this long is worth a mention.
-const HUNG: Duration = Duration::from_secs(1);
+/// A call to firmware that takes this long is worth a mention.
+const SLOW_CALL: Duration = Duration::from_secs(1);
+/// An exchange that outlasts all its timeouts is stuck on its card.
+const LONGEST_EXCHANGE: Duration = SA_TIMEOUT.saturating_mul(4);
 
-/// One row per port, or a single row for a device whose ports are not known.
+type Judgement = (Verdict, Option<Reason>);
+
+/// A row for each port; or one for a device that has no InfiniBand port, or whose ports are not known.
 pub(super) fn rows(device: &Device, context: &Context) -> Vec<Row> {
-    match device.ports() {
-        [] => vec![row(device, None, context)],
-        ports => ports.iter().map(|port| row(device, Some(port), context)).collect(),
+    let traits = device.traits.as_ref();
+    let (infiniband, ethernet) =
+        traits.map_or((&[][..], &[][..]), |traits| (&traits.infiniband_ports, &traits.ethernet_ports));
+    let row = |number, judgement| row(device, number, judgement, context);
+    let of_card = judge_card(device, context);
+    let is_left_alone = matches!(of_card, Some((Verdict::Excluded | Verdict::SubDevice, _)));
+    if device.is_ethernet() && !is_left_alone {
+        let number = if let [only] = ethernet { Some(*only) } else { None };
+        return vec![row(number, of_card.unwrap_or((Verdict::Ethernet, None)))];
     }
-}
-
-/// Whether more time would tell `--once` or `status` nothing new about the device.
-pub(super) fn is_concluded(device: &Device, context: &Context) -> bool {
-    if device.card.wanted == Wanted::Excluded || device.refusal == Some(Failure::SubDevice) {
-        return true;
+    if is_left_alone || device.ports().is_empty() && device.access != Access::ReadOnly || infiniband.is_empty() {
+        let unknown =
+            || unverified(blindness(device, context).unwrap_or_else(|| slow_call(device, context, Reason::NotReadYet)));
+        return vec![row(None, of_card.unwrap_or_else(unknown))];
     }
-    let may_wait = context.mode != Mode::Observe;
-    let is_port_concluded = |port: &Port| match port.state {
-        PortState::Waiting | PortState::Unreadable(_) => !may_wait,
-        _ => port.running.is_none() && (port.next.is_none() || port.is_resting(&device.card.text)),
+    let of_port = |number: &PortNumber| match device.ports().iter().find(|port| port.number == *number) {
+        Some(port) => judge_port(device, port, context),
+        None => (Verdict::Ethernet, None),
     };
-    let is_card_concluded = !may_wait || device.card.is_right(context) && device.card.next_write(context).is_none();
-    device.ports.is_some()
-        && (device.refusal.is_some() || is_card_concluded && device.ports().iter().all(is_port_concluded))
+    let numbers = infiniband.iter().chain(ethernet);
+    numbers.map(|number| row(Some(*number), of_card.clone().unwrap_or_else(|| of_port(number)))).collect()
 }
 
-fn row(device: &Device, port: Option<&Port>, context: &Context) -> Row {
-    let (verdict, advice) = judge_card(device, context).unwrap_or_else(|| judge_port(device, port, context));
+fn row(device: &Device, number: Option<PortNumber>, (verdict, reason): Judgement, context: &Context) -> Row {
+    let port = device.ports().iter().find(|port| Some(port.number) == number);
+    let check = port.and_then(Port::check);
+    let (sm, asked_at) = match check.map(|check| &check.belief) {
+        Some(Belief::Agrees { at }) if verdict != Verdict::Unverified => (Some(device.writer.text.clone()), Some(*at)),
+        Some(Belief::Stale { holds, at }) if verdict != Verdict::Unverified => (Some(holds.clone()), Some(*at)),
+        Some(Belief::Unanswered { at, .. }) => (None, Some(*at)),
+        _ => (None, None),
+    };
     Row {
-        device: device.identity.name.to_string_lossy().into_owned(),
-        port: port.map(|port| port.number),
-        guid: device.identity.guid,
-        lid: port.and_then(Port::link).map(|link| link.lid),
-        wanted: match &device.card.wanted {
-            Wanted::Text(text) if device.refusal.is_none() => Some(text.as_str().to_owned()),
+        id: device.identity.id,
+        device: device.identity.name.clone(),
+        port: number,
+        guid: device.traits.as_ref().map(|traits| traits.guid),
+        attachment: check.map(|check| check.at),
+        wanted: match &device.writer.wanted {
+            Wanted::Text(text) if !matches!(verdict, Verdict::ReadOnly | Verdict::SubDevice) => Some(text.to_text()),
             _ => None,
         },
-        card: device.card.text.to_string_lossy().into_owned(),
-        sm: match port.map(|port| &port.belief) {
-            Some(Belief::Holds(text)) => Some(text.to_string_lossy().into_owned()),
-            _ => None,
-        },
+        card: device.has_text.then(|| device.writer.text.clone()),
+        sm,
         verdict,
-        advice,
-        asked_at: port.and_then(|port| port.asked_at),
+        reason,
+        asked_at,
+        wrong_since: if matches!(verdict, Verdict::WrongCard | Verdict::NoHostname) {
+            device.wrong_since
+        } else {
+            None
+        },
+        is_pending: !is_card_concluded(device, context)
+            || port.is_some_and(|port| !is_port_concluded(device, port, context)),
+        actions: Actions {
+            renames: device.renames,
+            rewrites: device.rewrites,
+            traps: port.map_or(0, |port| port.traps),
+            repairs: port.map_or(0, |port| port.repairs),
+        },
     }
 }
 
-type Judgement = (Verdict, Option<String>);
+/// Whether more time would tell a command nothing new about the device.
+pub(super) fn is_concluded(device: &Device, context: &Context) -> bool {
+    is_card_concluded(device, context) && device.ports().iter().all(|port| is_port_concluded(device, port, context))
+}
+
+fn is_card_concluded(device: &Device, context: &Context) -> bool {
+    let waits_for_success = context.duties.mends && device.is_tended() && !device.is_read_only();
+    if let Some(failing) = &device.unreadable {
+        return !waits_for_success && failing.count >= PERSISTENT;
+    }
+    if device.traits.is_none() {
+        return false;
+    }
+    let has_ports = match device.ports {
+        _ if !device.needs_port_reads(context) => true,
+        Ports::Unread => false,
+        Ports::Read(_) => true,
+        Ports::Failing { .. } => !waits_for_success && device.call.is_none(),
+    };
+    let is_done = || {
+        let is_idle = device.call.is_none() && !device.awaits_restore && device.next_write(context).is_none();
+        is_idle && device.writer.is_right(context)
+    };
+    has_ports && (!waits_for_success || is_done())
+}
+
+fn is_port_concluded(device: &Device, port: &Port, context: &Context) -> bool {
+    match port.state {
+        _ if !device.is_tended() || !device.has_text => true,
+        State::Down => true,
+        State::Init | State::Unreadable(_) => !context.duties.mends,
+        State::Active(_) => port.is_resting(),
+    }
+}
+
+fn unverified(reason: Reason) -> Judgement {
+    (Verdict::Unverified, Some(reason))
+}
+
+fn slow_call(device: &Device, context: &Context, otherwise: Reason) -> Reason {
+    match &device.call {
+        Some(call) if context.now.since(call.since) >= SLOW_CALL => Reason::FirmwareHung,
+        _ => otherwise,
+    }
+}
 
 /// `None` if the card is as it should be, which leaves the verdict to each port.
 fn judge_card(device: &Device, context: &Context) -> Option<Judgement> {
-    let card = &device.card;
-    Some(match (&card.wanted, &device.refusal) {
-        (Wanted::Excluded, _) => (Verdict::Excluded, None),
-        (_, Some(Failure::SubDevice)) => (Verdict::SubDevice, None),
-        (_, Some(_)) => (Verdict::ReadOnly, None),
-        (Wanted::AwaitingHost, _) => {
-            let advice = "the host has no name yet, or only a placeholder; give it its name";
-            (Verdict::NoHostname, Some(advice.to_owned()))
-        }
-        _ if card.is_right(context) => return None,
-        _ => {
-            let advice = hang(device, context).unwrap_or_else(|| match &card.failure {
-                _ if card.is_contested() => {
-                    "another program keeps replacing the name; stop it, or set mend = false".to_owned()
-                }
-                Some(failure) => format!("cannot write the name: {failure}"),
-                None if context.mode == Mode::Observe => "run nodedescd --once to write the name".to_owned(),
-                None => "the name is about to be written".to_owned(),
-            });
-            (Verdict::WrongCard, Some(advice))
-        }
-    })
+    let writer = &device.writer;
+    if writer.wanted == Wanted::Excluded {
+        return Some((Verdict::Excluded, None));
+    }
+    if device.access == Access::SubDevice {
+        return Some((Verdict::SubDevice, None));
+    }
+    if device.is_read_only() {
+        return Some((Verdict::ReadOnly, None));
+    }
+    let fault = device.unreadable.as_ref().map(|failing| Reason::Unreadable(failing.error.clone()));
+    let may_be_sub_device = device.identity.shares_parent && device.traits.is_none();
+    if !device.has_text || may_be_sub_device {
+        return Some(unverified(fault.unwrap_or(Reason::NotReadYet)));
+    }
+    let reason = match (&writer.wanted, &writer.failing) {
+        _ if writer.is_right(context) => return fault.map(unverified),
+        (Wanted::AwaitingHost, _) => return Some((Verdict::NoHostname, Some(Reason::NoHostname))),
+        (Wanted::AwaitingTraits, _) => return Some(unverified(fault.unwrap_or(Reason::NotReadYet))),
+        _ if !context.duties.mends => Reason::NotMended,
+        _ if writer.is_contested() => Reason::Contested,
+        (_, Some(failing)) => Reason::WriteFailed(failing.error.clone()),
+        (_, None) => Reason::WritePending,
+    };
+    let reason = if context.duties.mends { slow_call(device, context, reason) } else { reason };
+    Some((Verdict::WrongCard, Some(reason)))
 }
 
-fn judge_port(device: &Device, port: Option<&Port>, context: &Context) -> Judgement {
-    let unverified = |cause: &str| (Verdict::Unverified, Some(format!("cannot verify: {cause}")));
-    let Some(port) = port else {
-        let cause = hang(device, context).or(device.inspection_failure.as_ref().map(Failure::to_string));
-        return unverified(cause.as_deref().unwrap_or("the ports have not been read yet"));
-    };
-    match (&port.state, &port.belief) {
-        (PortState::Ethernet, _) => (Verdict::Ethernet, None),
-        (PortState::Down, _) => (Verdict::Down, None),
-        (PortState::Waiting, _) => {
-            unverified("the link is up, but no SM has made the port Active; check that one is running")
-        }
-        (PortState::Unreadable(failure), _) | (_, Belief::Unanswered(failure)) => unverified(&failure.to_string()),
-        (_, Belief::Unknown) => unverified(hang(device, context).as_deref().unwrap_or("the SA has not answered yet")),
-        (_, Belief::Holds(text)) if *text == device.card.text => (Verdict::Right, None),
-        (_, Belief::Holds(_)) => {
-            let advice = match context.mode {
-                Mode::Observe => "run nodedescd --once to make the SM read the card again",
-                _ => "the SM has not read the card again yet; if this lasts, look for trap 144 in its log",
-            };
-            (Verdict::Stale, Some(advice.to_owned()))
-        }
+/// Why the ports' last reading cannot be trusted, if that is so.
+fn blindness(device: &Device, context: &Context) -> Option<Reason> {
+    if device.overdue_at(context).is_some_and(|at| at <= context.now) {
+        return Some(if device.call.is_some() { Reason::FirmwareHung } else { Reason::NotReadYet });
+    }
+    match &device.ports {
+        Ports::Failing { why, .. } => Some(Reason::Unreadable(why.clone())),
+        Ports::Unread | Ports::Read(_) => None,
     }
 }
 
-fn hang(device: &Device, context: &Context) -> Option<String> {
-    let is_hung = context.now.since(device.busy_since?) >= HUNG;
-    is_hung.then(|| "the card's firmware does not answer; see dmesg".to_owned())
+fn judge_port(device: &Device, port: &Port, context: &Context) -> Judgement {
+    if let Some(reason) = blindness(device, context) {
+        return unverified(reason);
+    }
+    if port.exchange.is_some_and(|exchange| context.now.since(exchange.since) > LONGEST_EXCHANGE) {
+        return unverified(Reason::FirmwareHung);
+    }
+    let restoring = match (device.writer.rewrite, &device.writer.failing) {
+        (Some(Rewrite::Restore), Some(failing)) => Some(Reason::WriteFailed(failing.error.clone())),
+        (Some(Rewrite::Restore), None) => Some(Reason::WritePending),
+        _ => None,
+    };
+    let judgement = match &port.state {
+        State::Down => (Verdict::Down, None),
+        State::Init => unverified(Reason::NotActive),
+        State::Unreadable(fault) => unverified(Reason::Unreadable(fault.clone())),
+        State::Active(check) => judge_check(device, check, context),
+    };
+    match (judgement, restoring) {
+        ((Verdict::Right | Verdict::Down, _), Some(reason)) => unverified(reason),
+        (judgement, _) => judgement,
+    }
+}
+
+fn judge_check(device: &Device, check: &Check, context: &Context) -> Judgement {
+    let is_virtual = device.traits.as_ref().is_some_and(|traits| traits.is_virtual);
+    let next = check.next().map_or(Duration::ZERO, |(_, at)| at.since(context.now));
+    match &check.belief {
+        Belief::Agrees { .. } => (Verdict::Right, None),
+        Belief::Stale { .. } if !context.duties.mends => (Verdict::Stale, Some(Reason::NotMended)),
+        Belief::Stale { .. } => {
+            let (traps, rewrites) = (check.retries.traps, check.retries.rewrites);
+            (Verdict::Stale, Some(Reason::Notifying { traps, rewrites, next }))
+        }
+        Belief::Unanswered { error: SaError::NoRecord, .. } if is_virtual => (Verdict::Virtual, None),
+        Belief::Unanswered { error, .. } => unverified(Reason::Sa(error.clone())),
+        Belief::Unknown if matches!(check.phase, Phase::Due(Step::Ask, _)) => unverified(Reason::WaitsToAsk(next)),
+        Belief::Unknown => unverified(Reason::Asking),
+    }
 }

@@ -1,22 +1,19 @@
-//! The clock, and sleeping on descriptors.
+//! The monotonic clock.
 
-use std::io;
-
-use rustix::event::{PollFd, Timespec};
-use rustix::io::Errno;
 use rustix::time::{ClockId, clock_gettime};
 
-use crate::time::Moment;
+use crate::model::Moment;
 
 pub fn now() -> Moment {
     Moment(clock_gettime(ClockId::Monotonic).try_into().unwrap_or_default())
 }
 
-/// Returns at the deadline, or sooner if a descriptor is ready or the sleep is interrupted.
-pub fn sleep(descriptors: &mut [PollFd<'_>], deadline: Option<Moment>) -> io::Result<()> {
-    let timeout = deadline.and_then(|deadline| Timespec::try_from(deadline.since(now())).ok());
-    match rustix::event::poll(descriptors, timeout.as_ref()) {
-        Ok(_) | Err(Errno::INTR) => Ok(()),
-        Err(error) => Err(error.into()),
+/// `None` is never.
+pub async fn sleep_until(deadline: Option<Moment>) {
+    match deadline.map(|deadline| deadline.since(now())) {
+        // The timer would round this up to its next millisecond.
+        Some(delay) if delay.is_zero() => {}
+        Some(delay) => tokio::time::sleep(delay).await,
+        None => std::future::pending().await,
     }
 }

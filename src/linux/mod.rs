@@ -1,23 +1,14 @@
 //! Every system call, and the only `unsafe`.
+//!
+//! [`events`] never blocks, and so runs in the loop. [`calls`] may block for a minute, and each takes a
+//! [`pool::Worker`], which only a forked process of the [`pool`] has. The rest serves all three.
 
-pub mod card;
+pub mod calls;
 pub mod clock;
-pub mod errand;
-pub mod fabric;
-pub mod files;
-pub mod firmware;
-pub mod hints;
-pub mod hostname;
-pub mod inventory;
-pub mod jobs;
+pub mod events;
 pub mod netlink;
+pub mod pool;
 pub mod process;
-pub mod queries;
-pub mod registry;
-pub mod run_dir;
-pub mod signals;
-pub mod survey;
+mod reactor;
+pub mod root;
 pub mod sysfs;
-pub mod systemd;
-pub mod umad;
-pub mod workers;

@@ -1,7 +1,7 @@
 //! Netlink sockets that believe the kernel and nobody else.
 
 use std::io;
-use std::os::fd::{AsFd, BorrowedFd};
+use std::os::fd::{AsFd, AsRawFd, BorrowedFd, RawFd};
 
 use netlink_packet_core::{NLMSG_DONE, NLMSG_ERROR};
 use netlink_sys::{Socket, SocketAddr};
@@ -27,20 +27,19 @@ impl Netlink {
         Ok(netlink)
     }
 
-    /// Passes each waiting event to `take`, and says whether some were lost.
-    pub fn drain(&self, mut take: impl FnMut(&[u8])) -> bool {
-        // Bounded, so that a flood starves nothing; the rest wake the loop again.
+    /// Passes each waiting event to `take`, with `None` where some were lost, and ends in `WouldBlock` once there is no more.
+    pub fn drain(&self, mut take: impl FnMut(Option<&[u8]>)) -> io::Result<()> {
+        // Bounded, so that a flood starves nothing.
         const MOST_AT_ONCE: usize = 1024;
         let mut datagram = Vec::with_capacity(DATAGRAM_BYTES);
-        let mut overflowed = false;
         for _ in 0..MOST_AT_ONCE {
             match self.receive(&mut datagram) {
-                Ok(()) => take(&datagram),
-                Err(error) if error.raw_os_error() == Some(libc::ENOBUFS) => overflowed = true,
-                Err(_) => break,
+                Ok(()) => take(Some(&datagram)),
+                Err(error) if error.raw_os_error() == Some(libc::ENOBUFS) => take(None),
+                Err(_) => return Err(io::ErrorKind::WouldBlock.into()),
             }
         }
-        overflowed
+        Ok(())
     }
 
     /// Sends a request that has one reply. `None` if `parse` makes nothing of that.
@@ -87,5 +86,11 @@ impl Netlink {
 impl AsFd for Netlink {
     fn as_fd(&self) -> BorrowedFd<'_> {
         self.0.as_fd()
+    }
+}
+
+impl AsRawFd for Netlink {
+    fn as_raw_fd(&self) -> RawFd {
+        self.0.as_raw_fd()
     }
 }

@@ -25,7 +25,7 @@ fn exit_at_once() -> ! {
 /// Runs `work` in a child that has only the descriptors in `keep`, and that dies with us.
 ///
 /// A child that is stuck in the kernel thus holds neither our output, nor our lock, nor a socket.
-pub fn fork_worker(keep: [RawFd; 2], work: impl FnOnce()) -> io::Result<Pid> {
+pub(super) fn fork_worker(keep: [RawFd; 2], work: impl FnOnce()) -> io::Result<Pid> {
     // SAFETY: ignoring a signal installs no handler. The kernel then reaps children for us.
     unsafe { libc::signal(libc::SIGCHLD, libc::SIG_IGN) };
     let parent = process::getpid();
@@ -34,12 +34,32 @@ pub fn fork_worker(keep: [RawFd; 2], work: impl FnOnce()) -> io::Result<Pid> {
     }
     let is_tied =
         process::set_parent_process_death_signal(Some(Signal::KILL)).is_ok() && process::getppid() == Some(parent);
+    block_signals();
     if is_tied && close_all_but(keep).is_ok() {
         // So that the daemon is the only process by its name.
         rustix::thread::set_name(c"nodedesc-worker").ok();
         work();
     }
     exit_at_once()
+}
+
+/// The runtime's handler for these writes to a descriptor that a worker is about to close, and may open anew.
+fn block_signals() {
+    // SAFETY: the set is initialised before use, and each call gets valid pointers or null.
+    unsafe {
+        let mut set = std::mem::zeroed();
+        libc::sigemptyset(&mut set);
+        for signal in [libc::SIGTERM, libc::SIGINT, libc::SIGHUP] {
+            libc::sigaddset(&mut set, signal);
+        }
+        libc::sigprocmask(libc::SIG_BLOCK, &set, std::ptr::null_mut());
+    }
+}
+
+/// Ends this process after so many seconds, even out of a stalled mount. 0 calls that off.
+pub(super) fn set_alarm(seconds: u32) {
+    // SAFETY: always sound. Nothing here handles the signal, so it is fatal.
+    unsafe { libc::alarm(seconds) };
 }
 
 fn close_all_but(mut keep: [RawFd; 2]) -> io::Result<()> {
@@ -63,7 +83,7 @@ fn close_all_but(mut keep: [RawFd; 2]) -> io::Result<()> {
 }
 
 /// Whether the process is at work or waiting for a CPU, and not asleep.
-pub fn is_runnable(pid: Pid) -> bool {
+pub(super) fn is_runnable(pid: Pid) -> bool {
     let stat = fs::read_to_string(format!("/proc/{}/stat", pid.as_raw_nonzero()));
     stat.is_ok_and(|stat| stat.rsplit_once(") ").is_some_and(|(_, fields)| fields.starts_with('R')))
 }

@@ -2,49 +2,57 @@
 
 use std::collections::BTreeMap;
 use std::ffi::OsStr;
+use std::fs::{self, File};
+use std::io::{self, Read};
 use std::os::unix::ffi::OsStrExt;
 use std::os::unix::fs::{DirEntryExt, MetadataExt};
 use std::path::{Path, PathBuf};
-use std::{fs, io};
 
-use crate::ids::{DeviceId, Identity};
-use crate::text::Text;
+use super::root::Root;
+use crate::model::{DeviceId, Fault, Identity, Text};
 
+const CLASSES: &str = "/sys/class";
 const CLASS: &str = "/sys/class/infiniband";
 
-pub fn has_rdma_core() -> bool {
-    Path::new(CLASS).exists()
+pub fn has_rdma_core(root: &Root) -> bool {
+    root.join(CLASS).exists()
 }
 
-pub fn directory(name: &Text) -> PathBuf {
-    Path::new(CLASS).join(OsStr::from_bytes(name.as_bytes()))
+pub fn directory(root: &Root, name: &Text) -> PathBuf {
+    root.join(CLASS).join(OsStr::from_bytes(name.as_bytes()))
 }
 
-pub fn description_path(device: &Identity) -> PathBuf {
-    directory(&device.name).join("node_desc")
+pub fn description_path(root: &Root, device: &Identity) -> PathBuf {
+    directory(root, &device.name).join("node_desc")
 }
 
 /// Every device. Its entry's inode is its id: sysfs keeps that over a rename and does not reuse it.
-pub fn list() -> io::Result<BTreeMap<DeviceId, Text>> {
+pub fn list(root: &Root) -> Result<BTreeMap<DeviceId, Text>, Fault> {
     let entry = |entry: fs::DirEntry| (DeviceId(entry.ino()), Text::new(entry.file_name().as_bytes()));
-    match fs::read_dir(CLASS).and_then(|entries| entries.map(|found| found.map(entry)).collect()) {
-        Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(BTreeMap::new()),
-        listed => listed,
+    let (class, classes) = (root.join(CLASS), root.join(CLASSES));
+    match fs::read_dir(&class).and_then(|entries| entries.map(|found| found.map(entry)).collect()) {
+        Err(error) if error.kind() == io::ErrorKind::NotFound => match fs::metadata(&classes) {
+            Ok(_) => Ok(BTreeMap::new()),
+            Err(error) => Err(Fault::System(format!("cannot read {}: {error}; is sysfs mounted?", classes.display()))),
+        },
+        listed => listed.map_err(cannot_read(&class)),
     }
 }
 
 /// Whether the name still leads to this device. Ask after opening a file by that name.
-pub fn is_current(device: &Identity) -> bool {
-    fs::symlink_metadata(directory(&device.name)).is_ok_and(|entry| entry.ino() == device.id.0)
+pub fn check_current(root: &Root, device: &Identity) -> Result<(), Fault> {
+    match fs::symlink_metadata(directory(root, &device.name)) {
+        Ok(entry) if entry.ino() == device.id.0 => Ok(()),
+        _ => Err(Fault::Unsettled),
+    }
 }
 
-/// `None` if the device is in mid-change, which another event will follow.
-pub fn identify(id: DeviceId, name: Text) -> Option<Identity> {
-    let directory = directory(&name);
-    let guid = read_attribute(&directory.join("node_guid")).ok()?.parse().ok()?;
-    let parents = fs::read_link(&directory).ok()?;
-    let pci_address = parents.iter().filter_map(OsStr::to_str).rfind(|part| is_pci_address(part)).map(str::to_owned);
-    Some(Identity { id, name, guid, pci_address })
+/// It is taken to share its parent until the caller knows better. So is one whose link cannot be read.
+pub fn identify(root: &Root, id: DeviceId, name: Text) -> Identity {
+    let place = fs::read_link(directory(root, &name)).unwrap_or_default();
+    let parent = place.parent().unwrap_or(&place);
+    let pci_address = parent.iter().filter_map(OsStr::to_str).rfind(|part| is_pci_address(part)).map(str::to_owned);
+    Identity { id, name, parent: Text::new(parent.as_os_str().as_bytes()), shares_parent: true, pci_address }
 }
 
 /// As in `0000:3b:00.1`.
@@ -52,13 +60,18 @@ fn is_pci_address(text: &str) -> bool {
     text.chars().filter(|character| !character.is_ascii_hexdigit()).eq("::.".chars())
 }
 
-/// The kernel's copy of the card's text, or `None` if the device has left its name.
-pub fn read_description(device: &Identity) -> Option<Text> {
-    let bytes = fs::read(description_path(device)).ok()?;
+/// The kernel's copy of the card's text.
+pub fn read_description(root: &Root, device: &Identity) -> Result<Text, Fault> {
+    let path = description_path(root, device);
+    let mut bytes = [0; 128];
+    // sysfs gives a whole attribute in one call.
+    let read = File::open(&path).and_then(|mut file| file.read(&mut bytes));
+    check_current(root, device)?;
+    let bytes = &bytes[..read.map_err(cannot_read(&path))?];
     // The kernel adds one newline. Any other is part of the text.
-    is_current(device).then(|| Text::new(bytes.strip_suffix(b"\n").unwrap_or(&bytes)))
+    Ok(Text::new(bytes.strip_suffix(b"\n").unwrap_or(bytes)))
 }
 
-pub fn read_attribute(path: &Path) -> io::Result<String> {
-    Ok(fs::read_to_string(path)?.trim_end().to_owned())
+pub fn cannot_read(path: &Path) -> impl FnOnce(io::Error) -> Fault {
+    move |error| Fault::System(format!("cannot read {}: {error}", path.display()))
 }

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use crate::text::{Printable, Text};
+use crate::model::{Printable, Text};
 
 /// The field has 64 bytes. The last stays NUL, as C readers expect and Omni-Path enforces.
 pub const MAX_BYTES: usize = 63;
@@ -17,8 +17,8 @@ impl Description {
         is_valid.then(|| Description(text.to_owned()))
     }
 
-    pub fn from_text(text: &Text) -> Option<Description> {
-        Description::new(str::from_utf8(text.as_bytes()).ok()?)
+    pub fn to_text(&self) -> Text {
+        Text::new(&self.0)
     }
 
     pub fn as_str(&self) -> &str {
@@ -44,4 +44,12 @@ pub fn has_two_words(name: &str) -> bool {
 /// `ibnetdiscover` prints names between quotes, unescaped, and its readers split on them.
 pub fn has_quotes(name: &str) -> bool {
     name.contains(['"', '\''])
+}
+
+/// Other text that reads the same: with a blank at its end, or short of its last byte if the field is full.
+pub fn harmless_variant(text: &Text) -> Text {
+    match text.as_bytes().split_at_checked(MAX_BYTES) {
+        Some((start, [_, ..])) => Text::new(start),
+        _ => Text::new([text.as_bytes(), b" "].concat()),
+    }
 }

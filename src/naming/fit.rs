@@ -8,7 +8,7 @@ use std::hash::Hasher;
 use super::description::MAX_BYTES;
 use super::format::{Format, Piece};
 use super::host::Host;
-use crate::ids::Identity;
+use crate::model::{Guid, Identity, Text, cut};
 
 /// A dash and 48 bits: two of a full subnet's hosts collide once in 200,000 fabrics.
 const DIGEST_BYTES: usize = 13;
@@ -29,23 +29,59 @@ pub struct Draft<'a> {
     parts: Vec<Part>,
 }
 
-impl<'a> Draft<'a> {
-    /// `None` if the format needs a hostname and there is none.
-    pub fn new(format: &'a Format, host: Option<&Host>, device: &Identity, number: usize) -> Option<Self> {
+/// What a format's codes stand for, as far as that is known.
+#[derive(Clone, Copy)]
+pub struct Fields<'a> {
+    pub host: Option<&'a Host>,
+    pub device: &'a Identity,
+    pub guid: Option<Guid>,
+    pub number: Option<u32>,
+}
+
+pub enum Missing {
+    Host,
+    Traits,
+}
+
+impl Fields<'_> {
+    fn fill(&self, piece: &Piece) -> Result<Part, Missing> {
         let clean = |field: &str| field.replace(char::is_control, "_");
-        let name = || clean(&device.name.to_string_lossy());
-        let parts = format.pieces().iter().map(|piece| {
-            Some(match piece {
-                Piece::Literal(text) => Part::Fixed(text.clone()),
-                Piece::Host => Part::Host(clean(host?.short())),
-                Piece::FullHost => Part::Host(clean(host?.full())),
-                Piece::Device => Part::Device(name()),
-                Piece::Number => Part::Device(number.to_string()),
-                Piece::Guid => Part::Device(device.guid.to_string()),
-                Piece::PciAddress => Part::Device(device.pci_address.clone().unwrap_or_else(name)),
-            })
-        });
-        Some(Draft { format, parts: parts.collect::<Option<_>>()? })
+        let name = || clean(&self.device.name.to_string_lossy());
+        Ok(match piece {
+            Piece::Literal(text) => Part::Fixed(text.clone()),
+            Piece::Host => Part::Host(clean(self.host.ok_or(Missing::Host)?.short())),
+            Piece::FullHost => Part::Host(clean(self.host.ok_or(Missing::Host)?.full())),
+            Piece::Device => Part::Device(name()),
+            Piece::Number => Part::Device(self.number.ok_or(Missing::Traits)?.to_string()),
+            Piece::Guid => Part::Device(self.guid.ok_or(Missing::Traits)?.to_string()),
+            Piece::PciAddress => Part::Device(self.device.pci_address.clone().unwrap_or_else(name)),
+        })
+    }
+}
+
+impl<'a> Draft<'a> {
+    pub fn new(format: &'a Format, fields: &Fields<'_>) -> Result<Self, Missing> {
+        Ok(Draft { format, parts: format.pieces().iter().map(|piece| fields.fill(piece)).collect::<Result<_, _>>()? })
+    }
+
+    /// The `%n` that `text` shows. Only the word that holds it must match, so the host may have had another name.
+    pub fn number_in(text: &Text, format: &Format, fields: &Fields<'_>) -> Option<u32> {
+        /// No format and no field holds a control character.
+        const NUMBER: &str = "\0";
+        const UNKNOWN: &str = "\u{1}";
+        let fill = |piece: &Piece| match fields.fill(piece) {
+            _ if *piece == Piece::Number => NUMBER.to_owned(),
+            Ok(Part::Fixed(text) | Part::Host(text) | Part::Device(text)) => text,
+            Err(_) => UNKNOWN.to_owned(),
+        };
+        let (pattern, text): (String, _) = (format.pieces().iter().map(fill).collect(), text.to_string_lossy());
+        if pattern.split_whitespace().count() != text.split_whitespace().count() {
+            return None;
+        }
+        pattern.split_whitespace().zip(text.split_whitespace()).find_map(|(pattern, word)| {
+            let (before, after) = pattern.split_once(NUMBER)?;
+            word.strip_prefix(before)?.strip_suffix(after)?.parse().ok()
+        })
     }
 
     fn excess(&self, host_limit: usize) -> usize {
@@ -103,7 +139,7 @@ fn abbreviate(text: &str, limit: usize) -> String {
     hasher.write(text.as_bytes());
     let hash = hasher.finish();
     let digest = (hash ^ (hash >> 48)) & 0xffff_ffff_ffff;
-    format!("{}-{digest:012x}", &text[..text.floor_char_boundary(limit - DIGEST_BYTES)])
+    format!("{}-{digest:012x}", cut(text, limit - DIGEST_BYTES))
 }
 
 /// Takes `bytes` off `text` if it can, but not its first and last character, which part it from

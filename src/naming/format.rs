@@ -2,6 +2,9 @@
 
 use serde::Deserialize;
 
+/// Sixteen times what a name holds.
+pub const LONGEST_FORMAT: usize = 1024;
+
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Piece {
     Literal(String),
@@ -35,11 +38,16 @@ pub enum FormatError {
     Control(char),
     #[error("the format is blank")]
     Blank,
+    #[error("the format is longer than {LONGEST_FORMAT} bytes")]
+    TooLong,
 }
 
 impl Format {
     /// Reads a format as rdma-ndd does, dropping what it does not know, and tells the first flaw.
     pub fn lenient(text: &str) -> (Format, Option<FormatError>) {
+        if text.len() > LONGEST_FORMAT {
+            return (Format(Vec::new()), Some(FormatError::TooLong));
+        }
         let mut pieces = Vec::new();
         let mut flaws = Vec::from_iter(text.chars().find(|c| c.is_control()).map(FormatError::Control));
         let mut characters = text.trim_matches(char::is_control).chars();
@@ -68,8 +76,16 @@ impl Format {
         &self.0
     }
 
+    fn has(&self, piece: &Piece) -> bool {
+        self.0.contains(piece)
+    }
+
+    pub fn has_number(&self) -> bool {
+        self.has(&Piece::Number)
+    }
+
     pub fn needs_host(&self) -> bool {
-        self.0.contains(&Piece::Host) || self.0.contains(&Piece::FullHost)
+        self.has(&Piece::Host) || self.has(&Piece::FullHost)
     }
 }
 

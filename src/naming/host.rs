@@ -1,6 +1,13 @@
 //! Telling a machine's name from a placeholder.
 
+use std::net::{IpAddr, Ipv4Addr};
+
 use serde::{Deserialize, Serialize};
+
+use crate::model::HostnameClues;
+
+/// The longest name that DNS allows, and four times the kernel's.
+pub const LONGEST_LABEL: usize = 255;
 
 /// A name that is fit to publish.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -11,8 +18,16 @@ impl Host {
     pub fn real(name: &str, placeholders: &[String]) -> Option<Host> {
         // rdma-ndd stops at a newline too.
         let name = name.trim_start().lines().next()?.trim_end();
-        let is_listed = |listed: &String| first_label(listed.trim()).eq_ignore_ascii_case(first_label(name));
-        (!is_placeholder(name) && !placeholders.iter().any(is_listed)).then(|| Host(name.to_owned()))
+        let is_listed = |listed: &String| short(listed.trim()).eq_ignore_ascii_case(short(name));
+        if is_placeholder(name) || placeholders.iter().any(is_listed) {
+            return None;
+        }
+        Some(Host(name.to_owned()))
+    }
+
+    /// The same for the kernel's hostname, which can also be a stand-in that looks real.
+    pub fn of_kernel(name: &str, clues: &HostnameClues, placeholders: &[String]) -> Option<Host> {
+        if is_stand_in(name, clues) { None } else { Host::real(name, placeholders) }
     }
 
     pub fn full(&self) -> &str {
@@ -20,23 +35,70 @@ impl Host {
     }
 
     pub fn short(&self) -> &str {
-        first_label(&self.0)
+        short(&self.0)
     }
 }
 
 /// Whether `name` is one that machines have before they are given their own.
-pub fn is_placeholder(name: &str) -> bool {
-    const PLACEHOLDERS: [&str; 8] =
-        ["", "(none)", "localhost", "localhost4", "localhost6", "localhost-live", "ip6-localhost", "ip6-loopback"];
-    let label = first_label(name);
-    PLACEHOLDERS.iter().any(|placeholder| label.eq_ignore_ascii_case(placeholder))
+fn is_placeholder(name: &str) -> bool {
+    const PLACEHOLDERS: [&str; 9] = [
+        "",
+        "(none)",
+        "localhost",
+        "localhost4",
+        "localhost6",
+        "localhost-live",
+        "ip6-localhost",
+        "ip6-loopback",
+        // What reverse DNS gives for a private address.
+        "bogon",
+    ];
+    let name = short(name);
+    PLACEHOLDERS.iter().any(|placeholder| name.eq_ignore_ascii_case(placeholder))
+        || name.parse::<IpAddr>().is_ok_and(|address| address.is_loopback() || address.is_unspecified())
 }
 
-fn first_label(name: &str) -> &str {
-    name.split_once('.').map_or(name, |(label, _)| label)
+/// Without the domain. The dots of an address are no domain: hosts differ only after them.
+fn short(name: &str) -> &str {
+    let before_dot = |count: usize| name.match_indices('.').nth(count).map_or(name, |(end, _)| &name[..end]);
+    if name.parse::<IpAddr>().is_ok() {
+        name
+    } else if before_dot(3).parse::<Ipv4Addr>().is_ok() {
+        before_dot(3)
+    } else {
+        before_dot(0)
+    }
 }
 
-/// What a label must be, where a site gives one in place of the hostname.
-pub fn is_one_word(label: &str) -> bool {
-    !label.contains(|character: char| character.is_whitespace() || character.is_control())
+/// Whether `name` is a container's, the distribution's fallback, or that of the host that built the initramfs.
+fn is_stand_in(name: &str, clues: &HostnameClues) -> bool {
+    let is_among = |names: &[String]| names.iter().any(|other| other == name);
+    // One image may boot many machines, so only the command line can vouch for its copy.
+    let is_vouched_for = is_on_command_line(name, &clues.kernel_command_line);
+    if clues.is_containers_name {
+        true
+    } else if is_among(&clues.configured) {
+        clues.is_in_initramfs && !is_vouched_for
+    } else {
+        is_among(&clues.inherited) && !is_vouched_for || is_among(&clues.fallbacks)
+    }
+}
+
+fn is_on_command_line(name: &str, command_line: &str) -> bool {
+    command_line.split_whitespace().any(|word| match word.split_once('=') {
+        Some(("hostname" | "systemd.hostname", value)) => value == name,
+        Some(("ip", fields)) => fields.split(':').any(|field| field == name),
+        _ => false,
+    })
+}
+
+/// What is wrong with a label that a site gives in place of the hostname.
+pub fn flaw_of_label(label: &str) -> Option<String> {
+    if label.len() > LONGEST_LABEL {
+        Some(format!("must be at most {LONGEST_LABEL} bytes"))
+    } else if label.trim().contains(|character: char| character.is_whitespace() || character.is_control()) {
+        Some("must be one word".to_owned())
+    } else {
+        None
+    }
 }

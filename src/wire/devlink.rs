@@ -1,7 +1,7 @@
 //! Generic netlink's devlink family, for firmware versions. The numbers are from `genetlink.h` and `devlink.h`.
 
 use super::netlink::{self, attribute, attributes, sized_attribute};
-use crate::text::Text;
+use crate::model::Text;
 
 /// A command, a version and two reserved bytes come before the attributes.
 const HEADER_BYTES: usize = 4;

@@ -27,6 +27,8 @@ pub const METHOD_GET_TABLE: u8 = 0x12;
 const METHOD_RESPONSE: u8 = 0x80;
 
 pub const STATUS_BUSY: u16 = 0x0001;
+/// What the kernel of an SM's host answers by itself, once the SM has gone.
+pub const STATUS_UNSUPPORTED: u16 = 0x000c;
 pub const STATUS_NO_RESOURCES: u16 = 0x0100;
 pub const STATUS_NO_RECORDS: u16 = 0x0300;
 

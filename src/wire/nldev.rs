@@ -3,8 +3,7 @@
 use netlink_packet_core::NLM_F_DUMP;
 
 use super::netlink::{self, attribute, sized_attribute};
-use crate::ids::{Lid, PortNumber};
-use crate::text::Text;
+use crate::model::{Attachment, Lid, PortNumber, PortState, Text};
 
 /// Before Linux 6.12, joining it succeeds and nothing ever comes.
 pub const MONITOR_GROUP: u32 = 4;
@@ -39,7 +38,7 @@ pub fn port_request(device_index: u32, port: PortNumber) -> Vec<u8> {
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Device {
+pub struct DeviceInfo {
     pub index: u32,
     pub name: Text,
     pub is_omni_path: bool,
@@ -47,9 +46,9 @@ pub struct Device {
     pub is_sub_device: bool,
 }
 
-impl Device {
-    pub fn parse(payload: &[u8]) -> Option<Device> {
-        Some(Device {
+impl DeviceInfo {
+    pub fn parse(payload: &[u8]) -> Option<DeviceInfo> {
+        Some(DeviceInfo {
             index: u32::from_ne_bytes(sized_attribute(payload, DEV_INDEX)?),
             name: Text::new(attribute(payload, DEV_NAME)?),
             is_omni_path: attribute(payload, DEV_PROTOCOL) == Some(b"opa\0"),
@@ -58,36 +57,25 @@ impl Device {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum State {
-    Down,
-    /// Init or Armed.
-    Initializing,
-    Active,
-}
-
 /// One consistent reading of an InfiniBand or Omni-Path port.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Port {
-    pub state: State,
-    pub lid: Lid,
-    pub lmc: u8,
-    pub sm_lid: Lid,
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct PortInfo {
+    pub state: PortState,
     pub capability_mask: u32,
 }
 
-impl Port {
-    pub fn parse(payload: &[u8]) -> Option<Port> {
+impl PortInfo {
+    pub fn parse(payload: &[u8]) -> Option<PortInfo> {
         let lid = |kind| sized_attribute(payload, kind).map(u32::from_ne_bytes).map(Lid);
-        Some(Port {
+        let lmc = u8::from_ne_bytes(sized_attribute(payload, LMC)?);
+        let attachment = Attachment { lid: lid(LID)?, lmc, sm_lid: lid(SM_LID)? };
+        Some(PortInfo {
             state: match sized_attribute(payload, PORT_STATE)? {
-                [2 | 3] => State::Initializing,
-                [4 | 5] => State::Active,
-                _ => State::Down,
+                // A trap from LID 0 would make OpenSM sweep the fabric.
+                [4 | 5] if attachment.lid != Lid(0) && attachment.sm_lid != Lid(0) => PortState::Active(attachment),
+                [2..=5] => PortState::Init,
+                _ => PortState::Down,
             },
-            lid: lid(LID)?,
-            lmc: u8::from_ne_bytes(sized_attribute(payload, LMC)?),
-            sm_lid: lid(SM_LID)?,
             // CapabilityMask2 is the upper half.
             capability_mask: u64::from_ne_bytes(sized_attribute(payload, CAP_FLAGS)?) as u32,
         })

@@ -3,7 +3,7 @@
 use zerocopy::{FromBytes, IntoBytes};
 
 use super::mad::{self, Class, Header, Mad};
-use crate::text::Text;
+use crate::model::Text;
 
 const ATTRIBUTE: u16 = 0x0010;
 

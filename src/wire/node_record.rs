@@ -5,8 +5,7 @@ use zerocopy::big_endian::{U16, U32, U64};
 use zerocopy::{FromBytes, FromZeros, Immutable, IntoBytes, KnownLayout};
 
 use super::mad::{self, Mad, ReplyError};
-use crate::ids::Guid;
-use crate::text::Text;
+use crate::model::{Guid, Text};
 
 pub const ATTRIBUTE: u16 = 0x0011;
 const BY_LID: u64 = 0x1;
@@ -22,14 +21,14 @@ pub struct NodeRecord {
     class_version: u8,
     pub node_type: u8,
     port_count: u8,
-    pub system_guid: U64,
+    system_guid: U64,
     pub node_guid: U64,
     pub port_guid: U64,
     partition_capacity: U16,
-    pub device_id: U16,
+    device_id: U16,
     revision: U32,
     pub port_number: u8,
-    pub vendor_id: [u8; 3],
+    vendor_id: [u8; 3],
     description: [u8; 64],
 }
 

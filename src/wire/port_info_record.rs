@@ -110,6 +110,11 @@ impl PortInfoRecord {
         mad::sa_record(reply)
     }
 
+    /// The very mask that OpenSM compares a trap's with.
+    pub fn capability_mask(&self) -> u32 {
+        self.capability_mask.get()
+    }
+
     /// The capabilities of `end_port` say which fields count. It is port 0 on a switch, and else this port.
     pub fn rates(&self, end_port: &PortInfoRecord) -> Rates {
         Rates { width: self.widths(), speed: self.speeds(end_port) }

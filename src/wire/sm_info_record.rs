@@ -4,7 +4,7 @@ use zerocopy::big_endian::{U16, U64};
 use zerocopy::{FromBytes, FromZeros, Immutable, IntoBytes};
 
 use super::mad::{self, Mad, ReplyError};
-use crate::ids::Guid;
+use crate::model::Guid;
 
 const ATTRIBUTE: u16 = 0x0018;
 const BY_LID: u64 = 0x1;

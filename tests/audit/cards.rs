@@ -1,10 +1,9 @@
 //! A card's model and firmware, and how `status --verbose` words its facts.
 
-use nodedescd::engine::Failure;
-use nodedescd::facts::Card;
-use nodedescd::facts::link::Link;
-use nodedescd::facts::model::{Attributes, Model};
-use nodedescd::text::Text;
+use nodedescd::analysis::card::{Attributes, CardFacts, Model};
+use nodedescd::analysis::link::LinkFacts;
+use nodedescd::model::{PortError, Text};
+use nodedescd::output::errors::Explain;
 use nodedescd::wire::devlink::Versions;
 use nodedescd::wire::node_record::NodeKind::{Adapter, Switch};
 use nodedescd::wire::port_info_record::Speed::{Ddr, Fdr, Qdr, Sdr};
@@ -27,8 +26,8 @@ pub fn connectx(stored: Option<&str>) -> Model {
     })
 }
 
-pub fn card(model: Model, links: Vec<Link>) -> Card {
-    Card { device: "mlx5_0".to_owned(), pci_address: some("0000:3b:00.0"), model, links, error: None }
+pub fn card(model: Model, links: Vec<LinkFacts>) -> CardFacts {
+    CardFacts { device: "mlx5_0".to_owned(), pci_address: some("0000:3b:00.0"), model, links, error: None }
 }
 
 #[test]
@@ -56,7 +55,7 @@ fn each_cause_has_its_words() {
         link("", port(Qdr, Qdr, Qdr), port(Qdr, Fdr, Fdr), Switch, b"leaf"),
         link("", port(Ddr, Qdr, Qdr), port(Ddr, Qdr, Ddr), Switch, b"leaf"),
         link("", port(Sdr, Qdr, Qdr), port(Qdr, Qdr, Qdr), Switch, b"leaf"),
-        Link::new(1, "40 Gb/sec (4X QDR)", Err(Failure::Denied)),
+        LinkFacts::new(1, "40 Gb/sec (4X QDR)", Err(PortError::NotRoot.explain())),
     ];
     insta::assert_snapshot!(card(connectx(Some("16.35.4030")), links), @r#"
     mlx5_0
@@ -92,7 +91,7 @@ fn each_cause_has_its_words() {
 
 #[test]
 fn what_is_not_known_is_called_unknown() {
-    let hung = Card { error: some("no answer"), ..card(Model::default(), Vec::new()) };
+    let hung = CardFacts { error: some("no answer"), ..card(Model::default(), Vec::new()) };
     insta::assert_snapshot!(hung, @r#"
     mlx5_0
       model     unknown

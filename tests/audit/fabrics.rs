@@ -1,13 +1,12 @@
 //! Judging a fabric, asking its nodes, and the report.
 
-use nodedescd::audit::canvass::{BATCH_SIZE, Batch, Canvass};
-use nodedescd::audit::names::Problem;
-use nodedescd::audit::{Audit, Fabric, Place, Unaudited};
-use nodedescd::engine::Failure;
-use nodedescd::exit::Exit;
-use nodedescd::ids::Guid;
-use nodedescd::report;
-use nodedescd::text::Text;
+use nodedescd::analysis::ask_nodes::{self, BATCH_SIZE, NodeBatch, OwnNames};
+use nodedescd::analysis::audit::{Audit, Unaudited};
+use nodedescd::analysis::fabric::{Fabric, Place};
+use nodedescd::app::runtime::block_on;
+use nodedescd::model::{Exit, Guid, PortError, SaError, Text};
+use nodedescd::naming::quality::Problem;
+use nodedescd::output::{self, errors::Explain};
 use nodedescd::wire::link_record::Cable;
 use nodedescd::wire::node_record::Node;
 use nodedescd::wire::node_record::NodeKind::{Adapter, Router, Switch};
@@ -30,15 +29,25 @@ fn hosts(count: u16) -> Vec<Node> {
 }
 
 /// Each adapter hangs on the switch's port of the same number as its LID.
-fn judge(nodes: &[Node], canvass: &Canvass) -> Fabric {
-    let mut fabric = Fabric::judge(Guid(1), nodes, canvass, &[]);
+fn judge(nodes: &[Node], own_names: &OwnNames) -> Fabric {
+    let mut fabric = Fabric::judge(Guid(1), nodes, own_names, &[]);
     let cable = |from_lid| Cable { from_lid, from_port: 1, to_lid: SWITCH, to_port: from_lid as u8 };
     fabric.locate(nodes, &fabric.lids_of_findings().into_iter().map(cable).collect::<Vec<_>>());
     fabric.ports.push(place("mlx5_0"));
     fabric
 }
 
-fn answers(batch: &Batch) -> Result<Vec<Option<Text>>, Failure> {
+type Names = Result<Vec<Option<Text>>, String>;
+
+fn ask_nodes<Port, const N: usize>(
+    nodes: &[Node],
+    ports: [Port; N],
+    mut ask: impl FnMut(&Port, &NodeBatch) -> Names,
+) -> OwnNames {
+    block_on(async { Ok(ask_nodes::ask_nodes(nodes, &ports, async |port, batch| ask(port, &batch)).await) }).unwrap()
+}
+
+fn answers(batch: &NodeBatch) -> Names {
     Ok(batch.lids.iter().map(|&lid| Some(host_name(lid))).collect())
 }
 
@@ -52,7 +61,7 @@ fn only_adapters_that_a_host_names_are_judged() {
         node(Adapter, 5, "Mellanox Technologies Aggregation Node"),
         node(Adapter, 6, "node06 mlx5_0"),
     ];
-    let fabric = judge(&nodes, &Canvass::default());
+    let fabric = judge(&nodes, &OwnNames::default());
     assert_eq!((fabric.adapters, fabric.verdict(), fabric.notes.len()), (1, Exit::Right, 0));
 }
 
@@ -60,21 +69,21 @@ fn only_adapters_that_a_host_names_are_judged() {
 fn a_dual_port_node_counts_once_and_is_no_duplicate_of_itself() {
     let second_port = |first: &Node| Node { port: 2, lid: first.lid + 10, ..first.clone() };
     let (good, bad) = (node(Adapter, 1, "node01 mlx4_0"), node(Adapter, 2, ""));
-    let fabric = judge(&[second_port(&good), second_port(&bad), good, bad], &Canvass::default());
+    let fabric = judge(&[second_port(&good), second_port(&bad), good, bad], &OwnNames::default());
     assert_eq!((fabric.adapters, fabric.bad_names, &fabric.counts), (2, 1, &[(Problem::Empty, 1)].into()));
     assert_eq!(fabric.lids_of_findings(), [2, 12].into());
 }
 
 #[test]
 fn mixed_styles_are_a_note_and_no_failure() {
-    let fabric = judge(&[node(Adapter, 1, "a HCA-1"), node(Adapter, 2, "b mlx5_0")], &Canvass::default());
+    let fabric = judge(&[node(Adapter, 1, "a HCA-1"), node(Adapter, 2, "b mlx5_0")], &OwnNames::default());
     assert_eq!((fabric.verdict(), fabric.notes.len()), (Exit::Right, 1));
 }
 
 #[test]
 fn a_bad_name_outweighs_silence_and_silence_is_never_right() {
-    let silent = || vec![Unaudited { place: place("mlx5_1"), error: Failure::Silent.to_string() }];
-    let fabric = |name| vec![judge(&[node(Adapter, 1, name)], &Canvass::default())];
+    let silent = || vec![Unaudited { place: place("mlx5_1"), error: SaError::Silent.explain() }];
+    let fabric = |name| vec![judge(&[node(Adapter, 1, name)], &OwnNames::default())];
     assert_eq!(Audit::new(Vec::new(), Vec::new()).verdict, Exit::Right);
     assert_eq!(Audit::new(fabric("node01 mlx5_0"), silent()).verdict, Exit::Unverified);
     assert_eq!(Audit::new(fabric(""), silent()).verdict, Exit::Wrong);
@@ -85,32 +94,32 @@ fn every_adapter_is_asked_once_through_the_first_port_that_can() {
     let mut nodes = hosts(40);
     nodes.extend([Node { port: 2, lid: 41, ..nodes[0].clone() }, node(Switch, SWITCH, "leaf")]);
     let mut asked = Vec::<u16>::new();
-    let canvass = Canvass::take(&nodes, ["virtual", "physical", "spare"], |&port, batch| {
+    let own_names = ask_nodes(&nodes, ["virtual", "physical", "spare"], |&port, batch| {
         if port == "virtual" {
-            return Err(Failure::CannotTrap);
+            return Err("no QP0".to_owned());
         }
         assert_eq!((port, batch.done, batch.total), ("physical", asked.len(), 40));
         asked.extend(&batch.lids);
         answers(batch)
     });
     assert_eq!(asked, (1..=40).collect::<Vec<u16>>());
-    assert_eq!(judge(&nodes, &canvass).verdict(), Exit::Right);
+    assert_eq!(judge(&nodes, &own_names).verdict(), Exit::Right);
 }
 
 #[test]
 fn asking_stops_where_no_node_answers() {
     let nodes = hosts(100);
-    let canvass = Canvass::take(&nodes, [1, 2], |_, batch| Ok(vec![None; batch.lids.len()]));
-    let fabric = judge(&nodes, &canvass);
+    let own_names = ask_nodes(&nodes, [1, 2], |_, batch| Ok(vec![None; batch.lids.len()]));
+    let fabric = judge(&nodes, &own_names);
     assert_eq!((fabric.verdict(), &fabric.counts), (Exit::Unverified, &[(Problem::Unanswered, BATCH_SIZE)].into()));
     insta::assert_snapshot!(fabric.error.unwrap(), @"84 of the adapters were not asked: 16 in a row did not answer, as under M_Key protection");
 }
 
 #[test]
 fn nodes_that_cannot_be_asked_are_not_right() {
-    let denied = Canvass::take(&hosts(2), [()], |_, _| Err(Failure::NoUmad));
+    let denied = ask_nodes(&hosts(2), [()], |_, _| Err("no umad".to_owned()));
     assert_eq!(judge(&hosts(2), &denied).verdict(), Exit::Unverified);
-    let without_lid = Canvass::take(&[node(Adapter, 0, "node0 mlx5_0")], [()], |_, _| panic!("LID 0 is no address"));
+    let without_lid = ask_nodes(&[node(Adapter, 0, "node0 mlx5_0")], [()], |_, _| panic!("LID 0 is no address"));
     assert!(without_lid.error.unwrap().ends_with("no LID"));
 }
 
@@ -127,9 +136,9 @@ fn the_summaries_come_first_and_every_finding_can_be_found() {
         node(Adapter, 6, "node6 HCA-1"),
     ];
     let own_names = [(Guid(2), Some(host_name(2))), (Guid(6), None)].into();
-    let second = Fabric { ports: vec![place("mlx5_1")], ..judge(&[node(Adapter, 7, "")], &Canvass::default()) };
-    let fabrics = vec![judge(&nodes, &Canvass { own_names, error: None }), second];
-    let denied = ["mlx5_2", "mlx5_3"].map(|name| Unaudited { place: place(name), error: Failure::Denied.to_string() });
+    let second = Fabric { ports: vec![place("mlx5_1")], ..judge(&[node(Adapter, 7, "")], &OwnNames::default()) };
+    let fabrics = vec![judge(&nodes, &OwnNames { answers: own_names, error: None }), second];
+    let denied = ["mlx5_2", "mlx5_3"].map(|name| Unaudited { place: place(name), error: PortError::NotRoot.explain() });
     insta::assert_snapshot!(Audit::new(fabrics, denied.to_vec()), @r#"
     fabric of mlx5_0 port 1: bad names on 5 of 6 adapters
           2  factory      the card's factory text: nothing wrote a name, or the SM missed it
@@ -160,7 +169,7 @@ fn the_summaries_come_first_and_every_finding_can_be_found() {
 
 #[test]
 fn json_keeps_its_documented_shape() {
-    let fabric = judge(&[node(Switch, SWITCH, "leaf"), node(Adapter, 3, "localhost HCA-1")], &Canvass::default());
+    let fabric = judge(&[node(Switch, SWITCH, "leaf"), node(Adapter, 3, "localhost HCA-1")], &OwnNames::default());
     let audit = Audit::new(vec![fabric], vec![Unaudited { place: place("mlx5_1"), error: "why".to_owned() }]);
     let finding = serde_json::json!({
         "lid": 3, "guid": "0x0000000000000003", "port": 1,
@@ -187,13 +196,13 @@ proptest! {
     fn any_name_stays_text(name in any_name(), own_name in any_name(), switch in any_name()) {
         let nodes = [node(Switch, SWITCH, switch), node(Adapter, 1, &name), node(Adapter, 2, &name)];
         let own_names = [(Guid(1), Some(Text::new(own_name)))].into();
-        let audit = Audit::new(vec![judge(&nodes, &Canvass { own_names, error: None })], Vec::new());
+        let audit = Audit::new(vec![judge(&nodes, &OwnNames { answers: own_names, error: None })], Vec::new());
 
         let text = audit.to_string();
         prop_assert!(!text.contains(|character: char| character.is_control() && character != '\n'));
         prop_assert_eq!(text.lines().rev().position(|line| line.starts_with("LID")), Some(2));
 
-        let json = report::json(&audit).unwrap();
+        let json = output::json(&audit).unwrap();
         prop_assert!(json.bytes().all(|byte| matches!(byte, b'\n' | b' '..=b'~')));
         prop_assert_eq!(serde_json::from_str::<serde_json::Value>(&json).unwrap(), serde_json::to_value(&audit).unwrap());
     }

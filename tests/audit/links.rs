@@ -1,7 +1,6 @@
 //! What limits a link.
 
-use nodedescd::engine::Failure;
-use nodedescd::facts::link::{Diagnosis, Ends, Limit, Link};
+use nodedescd::analysis::link::{Diagnosis, Ends, Limit, LinkFacts};
 use nodedescd::wire::node_record::NodeKind;
 use nodedescd::wire::port_info_record::Speed::{self, Ddr, Edr, Fdr, Fdr10, Hdr, Ndr, Qdr, Sdr, Xdr};
 use nodedescd::wire::port_info_record::{Choice, Rates, Width};
@@ -15,10 +14,10 @@ pub fn port(active: Speed, supported: Speed, enabled: Speed) -> Choice<Speed> {
 }
 
 /// A link of full width.
-pub fn link(rate: &str, near: Choice<Speed>, far: Choice<Speed>, peer: NodeKind, name: &[u8]) -> Link {
+pub fn link(rate: &str, near: Choice<Speed>, far: Choice<Speed>, peer: NodeKind, name: &[u8]) -> LinkFacts {
     let width = Choice { supported: [Width::X4].into(), enabled: [Width::X4].into(), active: Some(Width::X4) };
     let [near, far] = [near, far].map(|speed| Rates { width: width.clone(), speed });
-    Link::new(1, rate, Ok(Ends { near, far, peer: node(peer, 2, name), peer_port: 3 }))
+    LinkFacts::new(1, rate, Ok(Ends { near, far, peer: node(peer, 2, name), peer_port: 3 }))
 }
 
 #[test]
@@ -80,7 +79,7 @@ fn without_the_sa_only_the_kernels_rate_is_known() {
         ("1600 Gb/sec (4X GDR)", None, None),
         ("", None, None),
     ] {
-        let link = Link::new(1, rate, Err(Failure::Silent));
+        let link = LinkFacts::new(1, rate, Err("silent".to_owned()));
         assert_eq!((link.width.active, link.speed.active, link.speed.limit), (width, speed, Limit::Unknown));
     }
 }

@@ -9,8 +9,7 @@ mod metrics;
 mod names;
 mod records;
 
-use nodedescd::ids::Guid;
-use nodedescd::text::Text;
+use nodedescd::model::{Guid, Text};
 use nodedescd::wire::node_record::{Node, NodeKind};
 
 /// An escape sequence, a newline, a quote, a backslash, a C1 control, a direction mark, DEL and invalid UTF-8.

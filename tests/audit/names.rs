@@ -1,8 +1,10 @@
 //! Judging one name.
 
-use nodedescd::audit::names::Problem::{self, Empty, Factory, NotTwoWords, Placeholder, Quotes, TooLong, Unprintable};
-use nodedescd::audit::names::problems;
-use nodedescd::text::Text;
+use nodedescd::model::Text;
+use nodedescd::naming::quality::Problem::{
+    self, Empty, Factory, NotTwoWords, Placeholder, Quotes, TooLong, Unprintable,
+};
+use nodedescd::naming::quality::problems;
 
 #[track_caller]
 fn check(expected: &[Problem], names: &[impl AsRef<[u8]>]) {

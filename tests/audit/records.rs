@@ -1,8 +1,7 @@
 //! Replies captured in the lab from OpenSM 3.3.23 and Linux 6.1. The values are those that `saquery`,
 //! `sminfo` and `iblinkinfo` gave for the same fabric: an EDR card, with a QDR cable, on an XDR switch.
 
-use nodedescd::ids::Guid;
-use nodedescd::text::Text;
+use nodedescd::model::{Guid, Text};
 use nodedescd::wire::devlink::{self, Versions};
 use nodedescd::wire::link_record::Cable;
 use nodedescd::wire::mad::ReplyError;

@@ -1,14 +1,11 @@
 //! Convincing SMs, whatever the fabric does.
 
-use nodedescd::engine::{Event, Failure, MAX_QUERIES};
-use nodedescd::ids::Lid;
-
 use crate::sim::FACTORY_NAME;
 use crate::*;
 
 /// The write lands while the port is in Init, so that no trap is raised.
-fn race(lid: u32, init_for: Duration) -> World {
-    let mut world = host(Settings::default(), Mode::Daemon);
+pub fn race(lid: u32, init_for: Duration) -> World {
+    let mut world = host(Settings::default(), Duties::DAEMON);
     world.add_card(0, "mlx5_0", &[Cable::Init(0)]);
     world.cards[0].ports[0].lid = Lid(lid);
     world.attach(0);
@@ -26,7 +23,7 @@ fn a_small_fabric_is_right_within_two_seconds_of_active() {
         assert_eq!(world.sm_name(0, 0), NAME, "LID {lid}, in Init for {init_for:?}");
         world.run(seconds(60));
         assert_eq!((world.cards[0].ports[0].traps.len(), world.cards[0].ports[0].queries.len()), (1, 2));
-        assert_eq!(world.hosts[0].engine.counters().repairs, 1);
+        assert_eq!(world.hosts[0].engine.snapshot(world.now).counters.repairs, 1);
     }
 }
 
@@ -38,11 +35,11 @@ fn a_port_that_firmware_put_right_gets_one_query_and_no_trap() {
 
 #[test]
 fn a_settled_port_sends_and_logs_nothing_until_the_slow_timer() {
-    let mut world = settled(Settings::default());
-    let (notes, polls) = (world.hosts[0].notes.len(), world.cards[0].inspections);
+    let mut world = settled(settings("verify_seconds = 21600"));
+    let (notes, polls) = (world.hosts[0].notes.len(), world.cards[0].port_reads);
     world.run(HOUR * 4);
     assert_eq!(world.cards[0].ports[0].queries.len(), 1);
-    assert_eq!(world.cards[0].inspections - polls, 4 * 180);
+    assert_eq!(world.cards[0].port_reads - polls, 4 * 180);
 
     world.fabrics[0].names.values_mut().for_each(|name| *name = Default::default());
     assert_eq!(world.hosts[0].notes.len(), notes);
@@ -52,15 +49,15 @@ fn a_settled_port_sends_and_logs_nothing_until_the_slow_timer() {
 
 #[test]
 fn with_both_slow_timers_off_a_settled_daemon_never_wakes() {
-    let world = settled(Settings { poll_interval: None, verify_interval: None, ..Settings::default() });
+    let world = settled(Settings { poll_interval: None, verify: Verify::Never, ..Settings::default() });
     assert_eq!(world.hosts[0].engine.deadline(), None);
 }
 
 #[test]
 fn each_port_of_a_card_convinces_its_own_sm() {
-    let mut world = host(Settings::default(), Mode::Daemon);
+    let mut world = host(Settings::default(), Duties::DAEMON);
     world.add_card(0, "mlx4_0", &[Cable::Active(0), Cable::Active(1)]);
-    world.cards[0].firmware_traps = false;
+    world.cards[0].traps = Traps::Never;
     world.attach(0);
     world.run(seconds(2));
     assert_eq!([world.sm_name(0, 0), world.sm_name(1, 0)], ["node07 mlx4_0"; 2]);
@@ -71,8 +68,9 @@ fn each_port_of_a_card_convinces_its_own_sm() {
 fn lost_traps_and_queries_are_sent_again_over_five_seconds_apart() {
     let mut world = race(2, seconds(1));
     (world.cards[0].ports[0].lose_traps, world.cards[0].ports[0].lose_queries) = (3, 2);
+    world.cards[0].traps = Traps::Never;
     world.run(seconds(60));
-    assert_eq!(verdicts(&world), [Verdict::Right]);
+    assert_eq!(verdicts(&mut world), [Verdict::Right]);
     let gaps = gaps(&world.cards[0].ports[0].traps);
     assert_eq!(gaps.len(), 3);
     assert!(gaps.is_sorted() && gaps[0] > seconds(5), "{gaps:?}");
@@ -83,7 +81,7 @@ fn an_sm_that_never_listens_gets_ever_fewer_traps() {
     let mut world = race(2, seconds(1));
     world.cards[0].ports[0].lose_traps = u32::MAX;
     world.run(HOUR * 24);
-    assert_eq!(verdicts(&world), [Verdict::Stale]);
+    assert_eq!(verdicts(&mut world), [Verdict::Stale]);
     assert!(world.cards[0].ports[0].traps.len() < 80);
 }
 
@@ -92,8 +90,8 @@ fn a_port_without_qp0_is_tried_once_and_then_written_again() {
     let mut world = race(2, seconds(1));
     (world.cards[0].ports[0].has_qp0, world.cards[0].ports[0].lose_traps) = (false, 2);
     world.run(seconds(60));
-    assert_eq!(verdicts(&world), [Verdict::Right]);
-    assert_eq!((world.cards[0].ports[0].traps.len(), world.cards[0].writes.len()), (1, 1 + 3));
+    assert_eq!(verdicts(&mut world), [Verdict::Right]);
+    assert_eq!((world.cards[0].ports[0].traps.len(), world.cards[0].writes.len()), (1, 1 + 1 + 2));
     assert_eq!(log(&world, Level::Info).iter().filter(|line| line.contains("cannot send")).count(), 1);
 }
 
@@ -112,9 +110,9 @@ fn a_new_master_is_right_within_thirty_seconds() {
 fn a_carrier_change_is_looked_into_at_once() {
     let mut world = settled(Settings { poll_interval: None, ..Settings::default() });
     world.fail_over(0);
-    world.run(HOUR);
+    world.run(seconds(300));
     assert_eq!(world.sm_name(0, 0), FACTORY_NAME);
-    world.tell(0, Event::LinkHint);
+    world.tell(0, Event::Carrier);
     world.run(seconds(1));
     assert_eq!(world.sm_name(0, 0), NAME);
 }
@@ -122,9 +120,9 @@ fn a_carrier_change_is_looked_into_at_once() {
 #[test]
 fn a_cable_that_moved_between_two_polls_and_kept_its_lids_is_found_by_its_carrier() {
     let mut world = settled(Settings::default());
-    world.fabrics[1].names.insert(world.cards[0].identity.guid, Default::default());
+    world.fabrics[1].names.insert(world.cards[0].guid, Default::default());
     world.plug(0, 0, Cable::Active(1));
-    world.tell(0, Event::LinkHint);
+    world.tell(0, Event::Carrier);
     world.run(seconds(10));
     assert_eq!(world.sm_name(1, 0), NAME);
 }
@@ -134,7 +132,7 @@ fn on_a_large_fabric_a_long_queue_is_not_joined_unless_it_is_always_long() {
     let mut world = race(1000, seconds(1));
     world.fabrics[0].probe_cost = millis(600);
     world.run(seconds(60));
-    assert!(advice(&world).contains("long queue"), "{}", advice(&world));
+    assert!(advice(&mut world).contains("long queue"), "{}", advice(&mut world));
     assert_eq!((world.fabrics[0].queries, world.cards[0].ports[0].traps.len()), (0, 0));
     world.run(HOUR);
     assert_eq!(world.sm_name(0, 0), NAME);
@@ -142,12 +140,12 @@ fn on_a_large_fabric_a_long_queue_is_not_joined_unless_it_is_always_long() {
 
 #[test]
 fn an_sm_that_is_an_hour_late_is_waited_for_even_with_the_slow_poll_off() {
-    let mut world = host(Settings { poll_interval: None, ..Settings::default() }, Mode::Daemon);
+    let mut world = host(Settings { poll_interval: None, ..Settings::default() }, Duties::DAEMON);
     world.add_card(0, "mlx5_0", &[Cable::Init(0)]);
     world.attach(0);
     world.run(HOUR);
-    assert_eq!(verdicts(&world), [Verdict::Unverified]);
-    assert!(world.cards[0].inspections < 1000);
+    assert_eq!(verdicts(&mut world), [Verdict::Unverified]);
+    assert!(world.cards[0].port_reads < 1000);
     world.plug(0, 0, Cable::Active(0));
     world.run(seconds(30));
     assert_eq!(world.sm_name(0, 0), NAME);
@@ -156,17 +154,23 @@ fn an_sm_that_is_an_hour_late_is_waited_for_even_with_the_slow_poll_off() {
 #[test]
 fn an_sa_that_will_not_say_gets_two_blind_notices_and_then_quiet() {
     let causes = [
-        (Failure::Ignored, "enhanced trust", 4),
-        (Failure::NoRecord, "virtual function", 4),
-        (Failure::Busy, "busy", 9),
-        (Failure::Silent, "does not answer", 9),
+        (SaError::Ignored, "enhanced trust", 4),
+        (SaError::NoRecord, "no record", 2 * 4),
+        (SaError::Busy, "busy", 9),
+        (SaError::Silent, "does not answer", 9),
+        (SaError::NoSm(Lid(1)), "no SM is running at LID 1", 9),
     ];
     for (refusal, cause, most_queries) in causes {
         let mut world = race(2, seconds(1));
+        world.tell(0, Event::Settings(settings("verify_seconds = 21600")));
         world.fabrics[0].refusal = Some(refusal);
         world.run(HOUR);
-        assert_eq!(verdicts(&world), [Verdict::Unverified]);
-        assert!(advice(&world).starts_with("cannot verify") && advice(&world).contains(cause), "{}", advice(&world));
+        assert_eq!(verdicts(&mut world), [Verdict::Unverified]);
+        assert!(
+            advice(&mut world).starts_with("cannot verify") && advice(&mut world).contains(cause),
+            "{}",
+            advice(&mut world)
+        );
         assert_eq!(world.sm_name(0, 0), NAME);
         assert!(world.cards[0].ports[0].queries.len() <= most_queries, "{cause}");
         world.run(HOUR * 48);
@@ -178,35 +182,73 @@ fn an_sa_that_will_not_say_gets_two_blind_notices_and_then_quiet() {
 #[test]
 fn silence_after_agreement_is_neither_right_nor_a_reason_to_trap() {
     let mut world = settled(Settings::default());
-    world.fabrics[0].refusal = Some(Failure::Silent);
+    world.fabrics[0].refusal = Some(SaError::Silent);
     world.run(HOUR * 12);
-    assert_eq!(verdicts(&world), [Verdict::Unverified]);
+    assert_eq!(verdicts(&mut world), [Verdict::Unverified]);
     assert!(world.cards[0].ports[0].traps.is_empty());
     world.fabrics[0].refusal = None;
     world.run(HOUR * 2);
-    assert_eq!(verdicts(&world), [Verdict::Right]);
+    assert_eq!(verdicts(&mut world), [Verdict::Right]);
 }
 
 #[test]
 fn a_late_umad_is_used_at_once() {
     let mut world = race(2, seconds(1));
-    world.fabrics[0].refusal = Some(Failure::NoUmad);
+    world.fabrics[0].refusal = Some(PortError::NoUmad.into());
     world.run(HOUR);
     world.fabrics[0].refusal = None;
     world.tell(0, Event::UmadAppeared);
     world.run(seconds(1));
-    assert_eq!(verdicts(&world), [Verdict::Right]);
+    assert_eq!(verdicts(&mut world), [Verdict::Right]);
 }
 
 #[test]
 fn a_host_with_many_ports_has_few_queries_under_way() {
-    let mut world = host(Settings::default(), Mode::Repair);
+    let mut world = host(Settings::default(), Duties::ONCE);
     world.fabrics[0].query_cost = millis(50);
     for number in 0..256 {
         let card = world.add_card(0, &format!("mlx5_{number}"), &[Cable::Active(0)]);
         world.attach(card);
     }
     world.run(seconds(30));
-    assert_eq!(verdicts(&world), [Verdict::Right; 256]);
+    assert_eq!(verdicts(&mut world), [Verdict::Right; 256]);
     assert_eq!(world.hosts[0].most_queries_under_way, MAX_QUERIES);
+}
+
+#[test]
+fn a_silent_fabric_costs_another_fabrics_port_only_a_moment() {
+    for (duties, verdict) in
+        [(Duties::STATUS, Verdict::Stale), (Duties::ONCE, Verdict::Right), (Duties::DAEMON, Verdict::Right)]
+    {
+        for silent_ports in [8, 24, 160] {
+            let mut world = host(Settings::default(), duties);
+            world.fabrics[0].refusal = Some(SaError::Silent);
+            for number in 0..=silent_ports {
+                let card =
+                    world.add_card(0, &format!("mlx5_{number}"), &[Cable::Active(usize::from(number == silent_ports))]);
+                world.cards[card].hold(&format!("node07 mlx5_{number}"));
+                world.attach(card);
+            }
+            world.run(seconds(2));
+            assert_eq!(verdicts(&mut world)[silent_ports], verdict, "{duties:?} beside {silent_ports}");
+            let queries: usize = world.cards[..silent_ports].iter().map(|card| card.ports[0].queries.len()).sum();
+            assert_eq!(queries, MAX_QUERIES, "the rest only probe");
+        }
+    }
+}
+
+#[test]
+fn a_small_fabric_is_looked_at_again_within_a_quarter_of_an_hour() {
+    let mut world = settled(Settings::default());
+    world.run(HOUR * 24);
+    let gaps = gaps(&world.cards[0].ports[0].queries);
+    assert!(gaps.len() > 90 && gaps.iter().all(|&gap| gap <= seconds(900)), "{gaps:?}");
+}
+
+#[test]
+fn a_long_wait_is_logged_and_shown() {
+    let mut world = race(40_000, seconds(1));
+    world.run(seconds(1));
+    assert!(advice(&mut world).contains("waiting to ask the SA, in "), "{}", advice(&mut world));
+    assert_eq!(log(&world, Level::Info).iter().filter(|line| line.starts_with("waiting to ask")).count(), 1);
 }

@@ -1,17 +1,15 @@
 //! Hostnames that are late, false or restless.
 
-use nodedescd::engine::Event;
-
 use crate::*;
 
 #[test]
 fn a_placeholder_is_waited_out_and_never_replaces_a_real_name() {
     let mut world = World::new(1, 7);
-    world.add_host("(none)", Settings::default(), Mode::Daemon, Pacing::DAEMON);
+    world.add_host("(none)", Settings::default(), Duties::DAEMON, Pacing::DAEMON);
     world.add_card(0, "mlx5_0", &[Cable::Active(0)]);
     world.attach(0);
     world.run(HOUR);
-    assert_eq!(verdicts(&world), [Verdict::NoHostname]);
+    assert_eq!(verdicts(&mut world), [Verdict::NoHostname]);
     assert!(world.cards[0].writes.is_empty() && world.cards[0].ports[0].queries.is_empty());
 
     world.set_hostname(0, "node07.cluster");
@@ -40,7 +38,7 @@ fn a_name_that_the_site_comes_to_call_a_placeholder_is_dropped() {
     let mut world = settled(Settings::default());
     world.tell(0, Event::Settings(Settings { placeholders: vec!["NODE07".to_owned()], ..Settings::default() }));
     world.run(seconds(1));
-    assert_eq!(verdicts(&world), [Verdict::NoHostname]);
+    assert_eq!(verdicts(&mut world), [Verdict::NoHostname]);
 }
 
 #[test]
@@ -51,4 +49,18 @@ fn a_troublesome_name_is_warned_of_once() {
         world.run(seconds(1));
     }
     assert_eq!(log(&world, Level::Warning).len(), 1);
+}
+
+#[test]
+fn a_fall_back_to_a_placeholder_is_told_once_and_shown_while_it_lasts() {
+    let mut world = settled(Settings::default());
+    for name in ["localhost", "bogon"] {
+        world.set_hostname(0, name);
+        world.run(seconds(1));
+    }
+    assert_eq!(log(&world, Level::Warning).len(), 1);
+    assert_eq!(world.hosts[0].engine.snapshot(world.now).lost_hostname.unwrap().full(), "node07");
+    world.set_hostname(0, "node07");
+    assert_eq!(world.hosts[0].engine.snapshot(world.now).lost_hostname, None);
+    assert_eq!(world.cards[0].writes.len(), 1);
 }

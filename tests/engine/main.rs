@@ -1,22 +1,26 @@
 //! The engine on virtual time. These tests assert how much was sent as well as how things end.
 
 mod cards;
+mod evidence;
 mod fabrics;
 mod fleets;
 mod hostnames;
 mod manual;
+mod notices;
+mod numbers;
 mod properties;
 mod rivals;
 mod sim;
 
 use std::time::Duration;
 
-use nodedescd::config::Settings;
-use nodedescd::engine::{Level, Mode, Pacing};
-use nodedescd::report::Verdict;
-use nodedescd::time::Moment;
+use nodedescd::config::{Settings, Sources, Verify};
+use nodedescd::engine::{Duties, Event, MAX_QUERIES, Memory, Pacing, Verdict};
+use nodedescd::model::{Driver, Fault, Lid, Moment, PortError, SaError, Text, WriteError};
+use nodedescd::output::log::Level;
+use nodedescd::output::{self, advice};
 
-use crate::sim::{Cable, World};
+use crate::sim::{Cable, Traps, World};
 
 const HOUR: Duration = Duration::from_secs(3600);
 const NAME: &str = "node07 mlx5_0";
@@ -30,15 +34,15 @@ fn millis(count: u64) -> Duration {
 }
 
 /// node07, two fabrics, and no card yet.
-fn host(settings: Settings, mode: Mode) -> World {
+fn host(settings: Settings, duties: Duties) -> World {
     let mut world = World::new(2, 7);
-    world.add_host("node07", settings, mode, if mode == Mode::Daemon { Pacing::DAEMON } else { Pacing::MANUAL });
+    world.add_host("node07", settings, duties, if duties == Duties::DAEMON { Pacing::DAEMON } else { Pacing::MANUAL });
     world
 }
 
 /// A daemon, and mlx5_0 Active on fabric 0 with no driver yet.
 fn one_card(settings: Settings) -> World {
-    let mut world = host(settings, Mode::Daemon);
+    let mut world = host(settings, Duties::DAEMON);
     world.add_card(0, "mlx5_0", &[Cable::Active(0)]);
     world
 }
@@ -48,20 +52,29 @@ fn settled(settings: Settings) -> World {
     let mut world = one_card(settings);
     world.attach(0);
     world.run(seconds(60));
-    assert_eq!(verdicts(&world), [Verdict::Right]);
+    assert_eq!(verdicts(&mut world), [Verdict::Right]);
     world
 }
 
-fn verdicts(world: &World) -> Vec<Verdict> {
-    world.hosts[0].engine.rows().iter().map(|row| row.verdict).collect()
+fn settings(file: &str) -> Settings {
+    Sources { file: file.to_owned(), ..Sources::default() }.settings().unwrap().0
 }
 
-fn advice(world: &World) -> String {
-    world.hosts[0].engine.rows()[0].advice.clone().unwrap_or_default()
+fn verdicts(world: &mut World) -> Vec<Verdict> {
+    world.rows(0).iter().map(|row| row.verdict).collect()
 }
 
-fn log(world: &World, level: Level) -> Vec<&str> {
-    world.hosts[0].notes.iter().filter(|note| note.level == level).map(|note| note.message.as_str()).collect()
+fn advice(world: &mut World) -> String {
+    advice::advice(&world.rows(0)[0]).unwrap_or_default()
+}
+
+fn log(world: &World, level: Level) -> Vec<String> {
+    let news = world.hosts[0].notes.iter().map(|note| &note.news);
+    news.filter(|news| output::log::level(news) == level).map(output::log::message).collect()
+}
+
+fn is_concluded(world: &World) -> bool {
+    world.hosts[0].engine.is_concluded()
 }
 
 fn gaps(times: &[Moment]) -> Vec<Duration> {

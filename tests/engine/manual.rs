@@ -1,34 +1,27 @@
 //! `status` and `--once`: they come to an end, and only one of them changes anything.
 
-use nodedescd::engine::Failure;
-use nodedescd::ids::Lid;
-use nodedescd::text::Text;
-
 use crate::*;
 
 /// The card is right and its SM is not, far into a large fabric.
-fn stale(mode: Mode) -> World {
-    let mut world = host(Settings::default(), mode);
+fn stale(duties: Duties) -> World {
+    let mut world = host(Settings::default(), duties);
     world.add_card(0, "mlx5_0", &[Cable::Active(0)]);
-    (world.cards[0].text, world.cards[0].ports[0].lid) = (Text::new(NAME), Lid(40_000));
+    world.cards[0].hold(NAME);
+    world.cards[0].ports[0].lid = Lid(40_000);
     world.attach(0);
     world
-}
-
-fn is_concluded(world: &World) -> bool {
-    world.hosts[0].engine.pending_rows().is_empty()
 }
 
 #[test]
 fn status_asks_once_at_once_and_changes_nothing() {
     for (card, verdict) in [(NAME, Verdict::Stale), ("other", Verdict::WrongCard)] {
-        let mut world = stale(Mode::Observe);
-        world.cards[0].text = Text::new(card);
+        let mut world = stale(Duties::STATUS);
+        world.cards[0].hold(card);
         world.detach(0);
         world.attach(0);
         world.run(millis(10));
         assert!(is_concluded(&world));
-        assert_eq!(verdicts(&world), [verdict]);
+        assert_eq!(verdicts(&mut world), [verdict]);
         world.run(HOUR);
         let port = &world.cards[0].ports[0];
         assert_eq!((world.cards[0].writes.len(), port.traps.len(), port.queries.len()), (0, 0, 1));
@@ -36,47 +29,93 @@ fn status_asks_once_at_once_and_changes_nothing() {
 }
 
 #[test]
-fn status_gives_up_on_a_silent_sa_after_two_queries() {
-    let mut world = stale(Mode::Observe);
-    world.fabrics[0].refusal = Some(Failure::Silent);
-    world.run(seconds(60));
+fn status_gives_up_on_an_sa_that_drops_two_queries() {
+    let mut world = stale(Duties::STATUS);
+    world.fabrics[0].refusal = Some(SaError::Ignored);
+    world.run(seconds(6));
     assert!(is_concluded(&world));
-    assert_eq!((verdicts(&world), world.cards[0].ports[0].queries.len()), (vec![Verdict::Unverified], 2));
+    assert_eq!((verdicts(&mut world), world.cards[0].ports[0].queries.len()), (vec![Verdict::Unverified], 2));
 }
 
 #[test]
 fn once_concludes_only_when_the_sa_has_confirmed() {
-    let mut world = stale(Mode::Repair);
+    let mut world = stale(Duties::ONCE);
     world.run(millis(100));
     assert_eq!(world.sm_name(0, 0), NAME);
     assert!(!is_concluded(&world));
     world.run(seconds(1));
     assert!(is_concluded(&world));
-    assert_eq!(verdicts(&world), [Verdict::Right]);
+    assert_eq!(verdicts(&mut world), [Verdict::Right]);
 }
 
 #[test]
 fn once_waits_for_a_port_in_init_and_status_does_not() {
-    for (mode, concluded) in [(Mode::Repair, false), (Mode::Observe, true)] {
-        let mut world = stale(mode);
+    for (duties, concluded) in [(Duties::ONCE, false), (Duties::STATUS, true)] {
+        let mut world = stale(duties);
         world.plug(0, 0, Cable::Init(0));
         world.run(seconds(5));
-        assert_eq!((is_concluded(&world), verdicts(&world)), (concluded, vec![Verdict::Unverified]));
+        assert_eq!((is_concluded(&world), verdicts(&mut world)), (concluded, vec![Verdict::Unverified]));
     }
 }
 
 #[test]
 fn status_wants_what_the_daemon_wants() {
-    let settings = Settings { mend: false, ..Settings::default() };
-    let daemon = settled(settings.clone());
-    let mut world = World::new(1, 7);
-    world.add_host("localhost", settings, Mode::Observe, Pacing::MANUAL);
-    world.add_card(0, "mlx5_0", &[Cable::None]);
-    world.cards[0].identity = daemon.cards[0].identity.clone();
-    world.tell(0, nodedescd::engine::Event::Seen(world.cards[0].identity.clone(), Text::new("rival")));
-    world.hosts[0].engine.recall(daemon.hosts[0].engine.memory());
-    (world.cards[0].is_attached, world.cards[0].text) = (true, Text::new("rival"));
+    let mut world = settled(settings("mend = false"));
+    world.cards[0].write_error = Some(WriteError::Failed("I/O error".to_owned()));
+    world.set_hostname(0, "node08");
     world.run(seconds(1));
-    assert_eq!(world.hosts[0].engine.rows()[0].wanted.as_deref(), Some(NAME));
-    assert_eq!(verdicts(&world), [Verdict::Down]);
+    let memory = world.hosts[0].engine.memory();
+    world.restart(0, "localhost", settings("mend = false"), Duties::STATUS, memory);
+    world.run(seconds(1));
+    assert_eq!(world.rows(0)[0].wanted, Some(Text::new("node08 mlx5_0")));
+    assert_eq!(verdicts(&mut world), [Verdict::WrongCard]);
+}
+
+/// By a command of its own, or by the daemon.
+fn repair(world: &mut World, by_daemon: bool) {
+    if by_daemon {
+        world.tell(0, Event::RepairBegan);
+    } else {
+        world.restart(0, "node07", Settings::default(), Duties::ONCE, Memory::default());
+    }
+    assert!(!is_concluded(world));
+    world.run(seconds(2));
+    assert_eq!((verdicts(world), is_concluded(world)), (vec![Verdict::Right], true));
+}
+
+#[test]
+fn a_repair_leaves_the_name_in_firmware_unless_the_driver_keeps_none_there() {
+    for by_daemon in [false, true] {
+        for (driver, firmware) in [(Driver::Other, NAME), (Driver::Qib, "lost"), (Driver::Hfi1, "lost")] {
+            let mut world = one_card(Settings::default());
+            world.cards[0].driver = driver;
+            world.attach(0);
+            world.run(seconds(60));
+            world.cards[0].firmware = Text::new("lost");
+            repair(&mut world, by_daemon);
+            assert_eq!(world.cards[0].firmware, Text::new(firmware), "{driver:?}");
+        }
+    }
+}
+
+#[test]
+fn a_repair_knows_that_the_sm_was_stale_even_where_its_own_write_cures_that() {
+    for by_daemon in [false, true] {
+        let mut world = settled(Settings::default());
+        world.fabrics[0].names.values_mut().for_each(|name| *name = Text::default());
+        repair(&mut world, by_daemon);
+        let actions = world.rows(0)[0].actions;
+        assert_eq!((actions.repairs, actions.rewrites, actions.traps), (1, 1, 0));
+    }
+}
+
+#[test]
+fn a_repair_that_cannot_write_the_card_does_not_call_it_right() {
+    let mut world = settled(Settings::default());
+    world.cards[0].failing_writes = 5;
+    world.tell(0, Event::RepairBegan);
+    world.run(seconds(1));
+    assert_eq!((verdicts(&mut world), is_concluded(&world)), (vec![Verdict::Unverified], false));
+    world.run(seconds(20));
+    assert_eq!((verdicts(&mut world), is_concluded(&world)), (vec![Verdict::Right], true));
 }

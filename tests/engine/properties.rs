@@ -1,9 +1,9 @@
-//! After any order of events, losses and failures, the fabric ends right and was never harmed.
+//! In any order of events, losses and failures, `right` always has evidence, and the fabric ends right and unharmed.
 
-use nodedescd::engine::{Event, Failure};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
+use crate::evidence::Evidence;
 use crate::sim::Card;
 use crate::*;
 
@@ -18,17 +18,20 @@ enum Mishap {
     UnseenRival(usize),
     Recable(usize, usize, Cable),
     Failover(usize),
-    Refusal(usize, Option<Failure>),
+    Refusal(usize, Option<SaError>),
     LoseTraps(usize, usize, u32),
     LoseQueries(usize, usize, u32),
     FailWrites(usize, u32),
+    FailPortReads(usize, u32),
+    FailTextReads(usize, u32),
     Hang(usize, u64),
+    Repair,
     Hint,
 }
 
 fn mishap() -> impl Strategy<Value = Mishap> {
     let (card, port, fabric) = (|| 0..CARDS, || 0..2_usize, || 0..2_usize);
-    let refusal = prop::option::of(prop::sample::select(vec![Failure::Silent, Failure::Busy, Failure::NoRecord]));
+    let refusal = prop::option::of(prop::sample::select(vec![SaError::Silent, SaError::Busy, SaError::NoRecord]));
     prop_oneof![
         4 => prop::sample::select(vec!["a", "b", "c.example", "localhost", ""]).prop_map(Mishap::Hostname),
         2 => (card(), 0..3_u8).prop_map(|(card, name)| Mishap::Rename(card, name)),
@@ -44,7 +47,10 @@ fn mishap() -> impl Strategy<Value = Mishap> {
         1 => (card(), port(), 0..6_u32).prop_map(|(card, port, count)| Mishap::LoseQueries(card, port, count)),
         1 => (card(), 0..6_u32).prop_map(|(card, count)| Mishap::FailWrites(card, count)),
         1 => (card(), prop::sample::select(vec![0, 3, 60])).prop_map(|(card, seconds)| Mishap::Hang(card, seconds)),
+        1 => (card(), 0..40_u32).prop_map(|(card, count)| Mishap::FailPortReads(card, count)),
+        1 => (card(), 0..6_u32).prop_map(|(card, count)| Mishap::FailTextReads(card, count)),
         1 => Just(Mishap::Hint),
+        1 => Just(Mishap::Repair),
     ]
 }
 
@@ -69,7 +75,10 @@ fn befall(world: &mut World, mishap: Mishap) {
         Mishap::LoseQueries(card, port, count) => world.cards[card].ports[port].lose_queries = count,
         Mishap::FailWrites(card, count) => world.cards[card].failing_writes = count,
         Mishap::Hang(card, length) => world.cards[card].hang = seconds(length),
-        Mishap::Hint => world.tell(0, Event::LinkHint),
+        Mishap::FailPortReads(card, count) => world.cards[card].failing_port_reads = count,
+        Mishap::FailTextReads(card, count) => world.cards[card].failing_text_reads = count,
+        Mishap::Repair => [Event::RepairBegan, Event::RepairEnded].into_iter().for_each(|event| world.tell(0, event)),
+        Mishap::Hint => world.tell(0, Event::Carrier),
     }
 }
 
@@ -91,17 +100,19 @@ proptest! {
     #![proptest_config(ProptestConfig { cases: 400, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Default::default() })]
 
     #[test]
-    fn the_fabric_ends_right_and_no_rate_rule_is_broken(
+    fn right_always_has_evidence_and_the_fabric_ends_right_with_no_rate_rule_broken(
         has_qp0: bool,
-        firmware_traps: bool,
+        mend: bool,
+        traps in prop::sample::select(vec![Traps::OnEachWrite, Traps::OnChange, Traps::Never]),
         longest_pause in prop::sample::select(vec![200, 3000, 30_000_u64]),
         mishaps in prop::collection::vec((mishap(), 0.0..1.0), 0..80),
     ) {
-        let mut world = host(Settings::default(), Mode::Daemon);
+        let mut world = host(Settings { mend, ..Settings::default() }, Duties::DAEMON);
+        let mut evidence = Evidence::of(&mut world);
         for card in 0..CARDS {
             world.add_card(0, &format!("mlx5_{card}"), &[Cable::Active(0), Cable::Active(1)]);
             // With neither kind of trap, nothing could reach the SM.
-            world.cards[card].firmware_traps = firmware_traps || !has_qp0;
+            world.cards[card].traps = if traps == Traps::Never && !has_qp0 { Traps::OnChange } else { traps };
             world.cards[card].ports.iter_mut().for_each(|port| port.has_qp0 = has_qp0);
             world.attach(card);
         }
@@ -113,32 +124,38 @@ proptest! {
                 hostname = &name[..1];
             }
             befall(&mut world, mishap);
-            world.run(millis(longest_pause).mul_f64(pause));
+            world.run_watched(millis(longest_pause).mul_f64(pause), |world| evidence.check(world));
         }
 
         world.fabrics.iter_mut().for_each(|sm| sm.refusal = None);
         for card in 0..CARDS {
-            world.cards[card].hang = Duration::ZERO;
+            (world.cards[card].hang, world.cards[card].failing_port_reads) = (Duration::ZERO, 0);
             (0..2).for_each(|port| world.plug(card, port, Cable::Active(port)));
         }
-        world.run(seconds(600));
-        for row in world.hosts[0].engine.rows() {
-            let held = world.sm_name(row.port.unwrap() as usize - 1, row.guid.0 as usize);
-            let is_right = row.verdict == Verdict::Right && held == format!("{hostname} {}", row.device);
-            let is_excused = row.verdict == Verdict::Unverified && sa_has_failed;
+        world.run_watched(seconds(60), |world| evidence.check(world));
+        world.hosts[0].told = None;
+        world.run(seconds(540));
+        // With mend off, a name that a rival or an earlier registration has left stays.
+        let wanted = |card: &Card| if mend { format!("{hostname} {}", card.identity.name) } else { card.text.to_string() };
+        for row in world.rows(0) {
+            let card = row.guid.unwrap().0 as usize;
+            let held = world.sm_name(row.port.unwrap() as usize - 1, card);
+            let is_right = row.verdict == Verdict::Right && held == wanted(&world.cards[card]);
+            // An SA that has failed is asked seldom, so the repair may be yet to come, or still under way.
+            let is_excused = matches!(row.verdict, Verdict::Unverified | Verdict::Stale) && sa_has_failed;
             prop_assert!(is_right || is_excused, "{row:?}, and the SM holds {held}");
         }
 
         // Only an SA that would not answer is left to the slow timer.
-        let no_polls = Settings { poll_interval: None, ..Settings::default() };
-        world.tell(0, Event::Settings(no_polls));
-        world.run(HOUR * 48);
+        world.tell(0, Event::Settings(Settings { poll_interval: None, mend, ..Settings::default() }));
+        world.run(HOUR * 4);
 
-        prop_assert_eq!(verdicts(&world), [Verdict::Right; 2 * CARDS]);
+        prop_assert_eq!(verdicts(&mut world), [Verdict::Right; 2 * CARDS]);
         for (index, card) in world.cards.iter().enumerate() {
             for fabric in 0..card.ports.len() {
-                prop_assert_eq!(world.sm_name(fabric, index), format!("{hostname} {}", card.identity.name));
+                prop_assert_eq!(world.sm_name(fabric, index), wanted(card));
             }
+            prop_assert_ne!(card.text.to_string(), sim::FACTORY_NAME);
             check_rates(card);
         }
     }

@@ -11,7 +11,7 @@ fn a_rivals_write_is_mended_within_a_second_and_its_author_guessed() {
         assert_eq!(world.sm_name(0, 0), NAME);
         let escaped = text.escape_debug().to_string();
         assert!(log(&world, Level::Info).iter().any(|line| line.contains(author) && line.contains(&escaped)));
-        assert_eq!(world.hosts[0].engine.counters().overwrites, 1);
+        assert_eq!(world.hosts[0].engine.snapshot(world.now).counters.overwrites, 1);
     }
 }
 
@@ -47,7 +47,7 @@ fn a_fight_gets_few_writes_one_warning_and_the_right_name_in_the_end() {
         let early_writes = world.cards[0].writes.iter().filter(|&&at| (start..start + seconds(20)).contains(&at));
         assert!(early_writes.count() <= 10, "every {period} ms");
         world.run(seconds(60));
-        assert_eq!(verdicts(&world), [Verdict::Right], "every {period} ms");
+        assert_eq!(verdicts(&mut world), [Verdict::Right], "every {period} ms");
         assert_eq!(log(&world, Level::Warning).len(), 1, "every {period} ms");
     }
 }
@@ -55,23 +55,55 @@ fn a_fight_gets_few_writes_one_warning_and_the_right_name_in_the_end() {
 #[test]
 fn a_rival_that_once_beats_our_read_back_is_not_taken_for_a_broken_card() {
     let mut world = settled(Settings::default());
-    world.cards[0].write_failure = Some(nodedescd::engine::Failure::NotStored);
+    world.cards[0].write_error = Some(WriteError::NotStored);
     world.write(0, "rival");
     world.run(millis(10));
-    world.cards[0].write_failure = None;
+    world.cards[0].write_error = None;
     world.run(seconds(2));
-    assert_eq!((verdicts(&world), log(&world, Level::Warning).len()), (vec![Verdict::Right], 0));
+    assert_eq!((verdicts(&mut world), log(&world, Level::Warning).len()), (vec![Verdict::Right], 0));
 }
 
 #[test]
-fn with_mending_off_the_sm_follows_the_card_until_the_hostname_changes() {
-    let mut world = settled(Settings { mend: false, ..Settings::default() });
-    world.cards[0].firmware_traps = false;
+fn with_mending_off_another_programs_name_stays_whatever_happens() {
+    let mut world = settled(settings("mend = false"));
+    (world.cards[0].ports[0].has_qp0, world.cards[0].ports[0].lose_traps) = (false, 1);
     world.write(0, "node07 HCA-1");
-    world.run(HOUR);
-    assert_eq!((world.sm_name(0, 0).as_str(), world.cards[0].writes.len()), ("node07 HCA-1", 1));
-    assert_eq!(verdicts(&world), [Verdict::Right]);
+    world.run(seconds(10));
+    for (name, duties) in [("node08", Duties::DAEMON), ("node07", Duties::ONCE), ("localhost", Duties::STATUS)] {
+        assert_eq!(world.sm_name(0, 0), "node07 HCA-1");
+        world.set_hostname(0, name);
+        world.run(seconds(10));
+        world.restart(0, name, settings("mend = false"), duties, Memory::default());
+        world.run(seconds(10));
+        assert_eq!(
+            (verdicts(&mut world), world.cards[0].firmware.to_string()),
+            (vec![Verdict::Right], "node07 HCA-1".to_owned())
+        );
+    }
+}
+
+#[test]
+fn with_mending_off_factory_text_a_placeholder_and_our_own_name_are_replaced() {
+    let mut world = settled(settings("mend = false"));
+    for text in [crate::sim::FACTORY_NAME, "localhost HCA-1", "", "node07 mlx5_0 "] {
+        world.write(0, text);
+        world.run(seconds(20));
+        assert_eq!(world.sm_name(0, 0), NAME, "{text}");
+    }
     world.set_hostname(0, "node08");
     world.run(seconds(2));
     assert_eq!(world.sm_name(0, 0), "node08 mlx5_0");
+}
+
+#[test]
+fn a_write_to_an_smi_sub_device_puts_its_card_in_doubt_and_is_undone() {
+    let mut world = settled(Settings::default());
+    let smi = world.add_smi_device(0, "smi0");
+    world.attach(smi);
+    world.run(seconds(1));
+    world.write(smi, "node07 smi0");
+    assert_eq!(verdicts(&mut world), [Verdict::SubDevice, Verdict::Unverified]);
+    world.run(seconds(2));
+    assert_eq!((world.cards[0].firmware.to_string(), world.sm_name(0, 0)), (NAME.to_owned(), NAME.to_owned()));
+    assert_eq!(verdicts(&mut world), [Verdict::SubDevice, Verdict::Right]);
 }

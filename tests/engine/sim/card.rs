@@ -2,30 +2,114 @@
 
 use std::time::Duration;
 
-use nodedescd::engine::{Failure, Link, PortState};
-use nodedescd::ids::{Identity, Lid};
-use nodedescd::text::Text;
-use nodedescd::time::Moment;
+use nodedescd::model::{
+    Attachment, DeviceId, Driver, Fault, Guid, Identity, Lid, Moment, PortState, Text, Traits, WriteError,
+};
 
 use super::Sm;
 
 pub const FACTORY_NAME: &str = "MT4119 ConnectX5   Mellanox Technologies";
 
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Traps {
+    OnEachWrite,
+    OnChange,
+    Never,
+}
+
 pub struct Card {
     pub identity: Identity,
+    pub guid: Guid,
+    pub driver: Driver,
+    pub is_virtual: bool,
+    /// For an SMI sub-device, the card whose firmware it shares.
+    pub smi_of: Option<usize>,
     pub is_attached: bool,
+    /// The kernel's copy.
     pub text: Text,
+    /// What an SM reads.
+    pub firmware: Text,
     pub ports: Vec<Port>,
-    /// Whether a write raises a trap on each Active port.
-    pub firmware_traps: bool,
+    /// When a write raises a trap on each Active port.
+    pub traps: Traps,
     /// What every write gets.
-    pub write_failure: Option<Failure>,
+    pub write_error: Option<WriteError>,
     pub failing_writes: u32,
-    /// Added to every call.
+    pub failing_port_reads: u32,
+    pub failing_text_reads: u32,
+    pub failing_guid_reads: u32,
+    /// Added to every call that reaches firmware.
     pub hang: Duration,
 
     pub writes: Vec<Moment>,
-    pub inspections: u32,
+    pub port_reads: u32,
+}
+
+impl Card {
+    pub fn new(index: usize, name: &str, ports: Vec<Port>) -> Card {
+        let parent = Text::new(format!("card{index}"));
+        Card {
+            identity: Identity {
+                id: DeviceId(0),
+                name: Text::new(name),
+                parent,
+                shares_parent: false,
+                pci_address: None,
+            },
+            guid: Guid(index as u64),
+            driver: Driver::Other,
+            is_virtual: false,
+            smi_of: None,
+            is_attached: false,
+            text: Text::new(FACTORY_NAME),
+            firmware: Text::new(FACTORY_NAME),
+            ports,
+            traps: Traps::OnEachWrite,
+            write_error: None,
+            failing_writes: 0,
+            failing_port_reads: 0,
+            failing_text_reads: 0,
+            failing_guid_reads: 0,
+            hang: Duration::ZERO,
+            writes: Vec::new(),
+            port_reads: 0,
+        }
+    }
+
+    /// As if an earlier boot had written it, with no trap.
+    pub fn hold(&mut self, text: &str) {
+        (self.text, self.firmware) = (Text::new(text), Text::new(text));
+    }
+
+    pub fn read_text(&mut self) -> Result<Text, Fault> {
+        if use_up(&mut self.failing_text_reads) { Err(io_error("node_desc")) } else { Ok(self.text.clone()) }
+    }
+
+    pub fn identify(&mut self) -> Result<Traits, Fault> {
+        if use_up(&mut self.failing_guid_reads) {
+            return Err(io_error("node_guid"));
+        }
+        let numbers = |is_ethernet| {
+            let numbered = (1..).zip(&self.ports);
+            numbered
+                .filter(|(_, port)| (port.cable == Cable::Ethernet) == is_ethernet)
+                .map(|(number, _)| number)
+                .collect()
+        };
+        Ok(Traits {
+            guid: self.guid,
+            driver: self.driver,
+            is_virtual: self.is_virtual,
+            is_sub_device: self.smi_of.is_some(),
+            index: None,
+            infiniband_ports: numbers(false),
+            ethernet_ports: numbers(true),
+        })
+    }
+}
+
+pub fn io_error(path: &str) -> Fault {
+    Fault::System(format!("cannot read {path}: I/O error"))
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -50,17 +134,24 @@ pub struct Port {
 }
 
 impl Port {
-    pub fn new(cable: Cable, lid: Lid) -> Port {
-        Port { cable, lid, has_qp0: true, lose_traps: 0, lose_queries: 0, traps: Vec::new(), queries: Vec::new() }
+    pub fn new(lid: Lid) -> Port {
+        Port {
+            cable: Cable::None,
+            lid,
+            has_qp0: true,
+            lose_traps: 0,
+            lose_queries: 0,
+            traps: Vec::new(),
+            queries: Vec::new(),
+        }
     }
 
     pub fn state(&self, fabrics: &[Sm]) -> PortState {
         match self.cable {
-            Cable::None => PortState::Down,
-            Cable::Ethernet => PortState::Ethernet,
-            Cable::Init(_) => PortState::Waiting,
+            Cable::None | Cable::Ethernet => PortState::Down,
+            Cable::Init(_) => PortState::Init,
             Cable::Active(fabric) => {
-                PortState::Active(Link { lid: self.lid, lmc: 0, sm_lid: Lid(fabrics[fabric].lid) })
+                PortState::Active(Attachment { lid: self.lid, lmc: 0, sm_lid: Lid(fabrics[fabric].lid) })
             }
         }
     }

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use nodedescd::config::Settings;
-use nodedescd::engine::{Event, Mode, Pacing};
+use nodedescd::engine::{Duties, Event, Pacing};
 
 use super::{Cable, World};
 
@@ -11,7 +11,8 @@ const SECOND: Duration = Duration::from_secs(1);
 const LONGEST_RUN: usize = 2 * 3600;
 
 /// Every port asks as soon as it can.
-pub const UNPACED: Pacing = Pacing { turn: Duration::ZERO, round_trips: 0, tolerance: None };
+pub const UNPACED: Pacing =
+    Pacing { spread: Duration::ZERO, round_trips: 0, probe_limit: None, put_off: Duration::ZERO };
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Upset {
@@ -100,7 +101,7 @@ impl Fleet {
         let mut order: Vec<usize> = (0..self.ports).collect();
         fastrand::Rng::with_seed(self.seed).shuffle(&mut order);
         for number in order {
-            let host = world.add_host(&format!("node{number}"), Settings::default(), Mode::Daemon, self.pacing);
+            let host = world.add_host(&format!("node{number}"), Settings::default(), Duties::DAEMON, self.pacing);
             let card = world.add_card(host, "mlx5_0", &[Cable::Init(0)]);
             world.cards[card].ports[0].lid.0 = 2 + number as u32;
             world.attach(card);
@@ -123,12 +124,10 @@ impl Fleet {
             world.fabrics[0].worst_delay = Duration::ZERO;
             world.run(SECOND);
             let sm = &world.fabrics[0];
-            stale.retain(|&card| sm.names[&world.cards[card].identity.guid] != world.cards[card].text);
+            stale.retain(|&card| sm.names[&world.cards[card].guid] != world.cards[card].text);
             samples
                 .push(Sample { share_right: 1.0 - stale.len() as f64 / self.ports as f64, sa_delay: sm.worst_delay });
-            while stale.is_empty()
-                && unsure.last().is_some_and(|&host| world.hosts[host].engine.pending_rows().is_empty())
-            {
+            while stale.is_empty() && unsure.last().is_some_and(|&host| world.hosts[host].engine.is_concluded()) {
                 unsure.pop();
             }
         }

@@ -2,20 +2,19 @@
 
 mod card;
 pub mod fleet;
+mod jobs;
 mod sm;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
 use std::time::Duration;
 
 use nodedescd::config::Settings;
-use nodedescd::engine::{Engine, Event, Failure, Job, Mode, Note, Outcome, Pacing, PortState, Reply, SA_TIMEOUT, Task};
-use nodedescd::ids::{DeviceId, Guid, Identity, Lid};
+use nodedescd::engine::{Duties, Engine, Event, Inquiry, Memory, Note, Pacing, Row};
+use nodedescd::model::{DeviceId, Fault, Guid, Job, Lid, Moment, Reply, SaError, Text};
 use nodedescd::naming;
-use nodedescd::text::Text;
-use nodedescd::time::Moment;
 
 use self::card::use_up;
-pub use self::card::{Cable, Card, FACTORY_NAME, Port};
+pub use self::card::{Cable, Card, FACTORY_NAME, Port, Traps};
 pub use self::sm::Sm;
 
 const CALL_TIME: Duration = Duration::from_millis(1);
@@ -23,18 +22,29 @@ const CALL_TIME: Duration = Duration::from_millis(1);
 pub struct Host {
     pub engine: Engine,
     pub notes: Vec<Note>,
-    pub wakeups: u32,
     pub queries_under_way: usize,
     pub most_queries_under_way: usize,
+    /// All that the engine has been told, if a test has asked for that by setting this.
+    pub told: Option<Vec<(Moment, Event)>>,
     alarm: Option<Moment>,
 }
 
 enum Happening {
-    Alarm { host: usize },
-    Perform { host: usize, job: Job },
-    Answer { host: usize, job: Job, fabric: usize, asked_at: Moment },
-    Finish { host: usize, job: Job, outcome: Outcome },
-    SmReads { fabric: usize, card: usize },
+    Alarm {
+        host: usize,
+    },
+    Perform(Job),
+    /// The reply to one request of an inquiry has come, or its time is up.
+    SaReply {
+        job: Job,
+        inquiry: Inquiry,
+        fabric: usize,
+        result: Result<Duration, SaError>,
+    },
+    SmReads {
+        fabric: usize,
+        card: usize,
+    },
 }
 
 pub struct World {
@@ -44,59 +54,71 @@ pub struct World {
     pub cards: Vec<Card>,
     pub fabrics: Vec<Sm>,
     owners: Vec<usize>,
+    /// The card of each device that there has been.
+    devices: HashMap<DeviceId, usize>,
     agenda: BTreeMap<(Moment, u64), Happening>,
     serial: u64,
     random: fastrand::Rng,
 }
 
 impl World {
+    /// Its hosts have been up for a while.
     pub fn new(fabrics: usize, seed: u64) -> World {
         World {
-            now: Moment(Duration::from_secs(100)),
+            now: Moment(Duration::from_secs(1000)),
             hosts: Vec::new(),
             cards: Vec::new(),
             fabrics: (0..fabrics).map(|_| Sm::new()).collect(),
             owners: Vec::new(),
+            devices: HashMap::new(),
             agenda: BTreeMap::new(),
             serial: 0,
             random: fastrand::Rng::with_seed(seed),
         }
     }
 
-    pub fn add_host(&mut self, name: &str, settings: Settings, mode: Mode, pacing: Pacing) -> usize {
-        let engine = Engine::new(settings, mode, pacing, self.random.u64(..), self.now);
+    pub fn add_host(&mut self, name: &str, settings: Settings, duties: Duties, pacing: Pacing) -> usize {
+        let engine = Engine::new(settings, duties, pacing, Memory::default(), self.random.u64(..), self.now);
         let notes = Vec::new();
         self.hosts.push(Host {
             engine,
             notes,
-            wakeups: 0,
             queries_under_way: 0,
             most_queries_under_way: 0,
+            told: None,
             alarm: None,
         });
         self.set_hostname(self.hosts.len() - 1, name);
         self.hosts.len() - 1
     }
 
+    /// A new process takes the place of the host's engine, and finds its devices.
+    pub fn restart(&mut self, host: usize, name: &str, settings: Settings, duties: Duties, memory: Memory) {
+        let pacing = if duties.repeats { Pacing::DAEMON } else { Pacing::MANUAL };
+        self.hosts[host].engine = Engine::new(settings, duties, pacing, memory, self.random.u64(..), self.now);
+        self.set_hostname(host, name);
+        (0..self.cards.len())
+            .filter(|&card| self.owners[card] == host)
+            .collect::<Vec<_>>()
+            .into_iter()
+            .for_each(|card| self.announce(card));
+    }
+
     /// A card with no driver yet, whose factory name its SMs have read.
     pub fn add_card(&mut self, host: usize, name: &str, cables: &[Cable]) -> usize {
         let card = self.cards.len();
-        let lid = |port| Lid((2 + card + port * 100) as u32);
+        let ports = (0..cables.len()).map(|port| Port::new(Lid((2 + card + port * 100) as u32)));
         self.owners.push(host);
-        self.cards.push(Card {
-            identity: Identity { id: DeviceId(0), name: Text::new(name), guid: Guid(card as u64), pci_address: None },
-            is_attached: false,
-            text: Text::new(FACTORY_NAME),
-            ports: (0..cables.len()).map(|port| Port::new(Cable::None, lid(port))).collect(),
-            firmware_traps: true,
-            write_failure: None,
-            failing_writes: 0,
-            hang: Duration::ZERO,
-            writes: Vec::new(),
-            inspections: 0,
-        });
+        self.cards.push(Card::new(card, name, ports.collect()));
         cables.iter().enumerate().for_each(|(port, &cable)| self.plug(card, port, cable));
         card
+    }
+
+    pub fn add_smi_device(&mut self, parent: usize, name: &str) -> usize {
+        let smi = self.add_card(self.owners[parent], name, &[Cable::None]);
+        self.cards[smi].identity.parent = self.cards[parent].identity.parent.clone();
+        (self.cards[smi].identity.shares_parent, self.cards[smi].smi_of) = (true, Some(parent));
+        smi
     }
 
     /// An SM reads the name only of a node that it does not know.
@@ -104,12 +126,13 @@ impl World {
         let card = &mut self.cards[card];
         card.ports[port].cable = cable;
         if let Cable::Init(fabric) | Cable::Active(fabric) = cable {
-            self.fabrics[fabric].names.entry(card.identity.guid).or_insert_with(|| card.text.clone());
+            self.fabrics[fabric].names.entry(card.guid).or_insert_with(|| card.firmware.clone());
         }
     }
 
     pub fn attach(&mut self, card: usize) {
         self.serial += 1;
+        self.devices.insert(DeviceId(self.serial), card);
         self.cards[card].identity.id = DeviceId(self.serial);
         self.cards[card].is_attached = true;
         self.announce(card);
@@ -126,8 +149,9 @@ impl World {
     }
 
     fn announce(&mut self, card: usize) {
-        if let Card { identity, text, is_attached: true, .. } = &self.cards[card] {
-            self.tell(self.owners[card], Event::Seen(identity.clone(), text.clone()));
+        if self.cards[card].is_attached {
+            let text = self.cards[card].read_text();
+            self.tell(self.owners[card], Event::Seen(self.cards[card].identity.clone(), text));
             self.tell(self.owners[card], Event::Registered);
         }
     }
@@ -137,14 +161,18 @@ impl World {
     }
 
     /// A write that inotify reports, by us or by a rival.
-    pub fn write(&mut self, card: usize, text: &str) {
+    pub fn write(&mut self, card: usize, text: impl AsRef<[u8]>) {
         self.write_unseen(card, text);
-        self.tell(self.owners[card], Event::Touched(self.cards[card].identity.id, Text::new(text)));
+        let text = self.cards[card].read_text();
+        self.tell(self.owners[card], Event::Touched(self.cards[card].identity.id, text));
     }
 
-    pub fn write_unseen(&mut self, card: usize, text: &str) {
-        self.cards[card].text = Text::new(text);
-        if self.cards[card].firmware_traps {
+    pub fn write_unseen(&mut self, card: usize, text: impl AsRef<[u8]>) {
+        self.cards[card].text = Text::new(&text);
+        let card = self.cards[card].smi_of.unwrap_or(card);
+        let before = std::mem::replace(&mut self.cards[card].firmware, Text::new(text));
+        let is_change = before != self.cards[card].firmware;
+        if self.cards[card].traps == Traps::OnEachWrite || self.cards[card].traps == Traps::OnChange && is_change {
             (0..self.cards[card].ports.len()).for_each(|port| self.send_trap(card, port));
         }
     }
@@ -160,20 +188,35 @@ impl World {
         self.fabrics[fabric].names[&Guid(card as u64)].to_string()
     }
 
+    pub fn rows(&mut self, host: usize) -> Vec<Row> {
+        self.hosts[host].engine.snapshot(self.now).rows
+    }
+
     /// The engine acts on it when time next runs.
     pub fn tell(&mut self, host: usize, event: Event) {
+        if let Some(told) = &mut self.hosts[host].told {
+            told.push((self.now, event.clone()));
+        }
         self.hosts[host].engine.handle(event, self.now);
         self.set_alarm(host, Some(self.now));
     }
 
     pub fn run(&mut self, duration: Duration) {
+        self.run_watched(duration, |_| {});
+    }
+
+    /// Calls `watch` just before and just after everything that happens, and at the end.
+    pub fn run_watched(&mut self, duration: Duration, mut watch: impl FnMut(&mut World)) {
         let end = self.now + duration;
         while let Some(next) = self.agenda.first_entry().filter(|next| next.key().0 <= end) {
             self.now = next.key().0;
             let happening = next.remove();
+            watch(self);
             self.happen(happening);
+            watch(self);
         }
         self.now = end;
+        watch(self);
     }
 
     fn plan(&mut self, at: Moment, happening: Happening) {
@@ -191,14 +234,10 @@ impl World {
         match happening {
             Happening::Alarm { host } if self.hosts[host].alarm == Some(self.now) => self.wake(host),
             Happening::Alarm { .. } => {}
-            Happening::Perform { host, job } => self.perform(host, job),
-            Happening::Answer { host, job, fabric, asked_at } => {
-                let text = self.fabrics[fabric].names[&job.device.guid].clone();
-                self.finish(host, job, Ok(Reply::Record { text, round_trip: self.now.since(asked_at) }));
-            }
-            Happening::Finish { host, job, outcome } => self.finish(host, job, outcome),
+            Happening::Perform(job) => self.perform(job),
+            Happening::SaReply { job, inquiry, fabric, result } => self.sa_replied(job, inquiry, fabric, result),
             Happening::SmReads { fabric, card } => {
-                self.fabrics[fabric].names.insert(Guid(card as u64), self.cards[card].text.clone());
+                self.fabrics[fabric].names.insert(Guid(card as u64), self.cards[card].firmware.clone());
             }
         }
     }
@@ -207,95 +246,30 @@ impl World {
         let host = &mut self.hosts[index];
         let jobs = host.engine.poll(self.now);
         host.alarm = None;
-        host.wakeups += 1;
         host.notes.extend(host.engine.take_notes());
-        host.queries_under_way += jobs.iter().filter(|job| matches!(job.task, Task::Ask { .. })).count();
+        host.queries_under_way += jobs.iter().filter(|job| matches!(job, Job::Ask(..))).count();
         host.most_queries_under_way = host.most_queries_under_way.max(host.queries_under_way);
         let deadline = host.engine.deadline();
         assert!(deadline.is_none_or(|deadline| deadline > self.now), "the engine would spin");
         self.set_alarm(index, deadline);
         for job in jobs {
-            let at = self.now + CALL_TIME + self.cards[job.device.guid.0 as usize].hang;
-            self.plan(at, Happening::Perform { host: index, job });
+            let hang =
+                if matches!(job, Job::Identify(_)) { Duration::ZERO } else { self.cards[self.card_of(&job)].hang };
+            self.plan(self.now + CALL_TIME + hang, Happening::Perform(job));
         }
     }
 
-    fn finish(&mut self, host: usize, job: Job, outcome: Outcome) {
-        self.hosts[host].queries_under_way -= usize::from(matches!(job.task, Task::Ask { .. }));
-        let card = &self.cards[job.device.guid.0 as usize];
-        let card = (card.is_attached && card.identity.id == job.device.id).then(|| card.text.clone());
-        self.tell(host, Event::Finished { job, outcome, card });
+    fn card_of(&self, job: &Job) -> usize {
+        self.devices[&job.device().id]
     }
 
-    fn perform(&mut self, host: usize, job: Job) {
-        let index = job.device.guid.0 as usize;
-        let card = &mut self.cards[index];
-        let outcome = match &job.task {
-            _ if !card.is_attached || card.identity != job.device => Err(Failure::Unsettled),
-            Task::Write(text) => {
-                card.writes.push(self.now);
-                let passing = use_up(&mut card.failing_writes).then(|| Failure::System("I/O error".to_owned()));
-                let outcome = passing.or(card.write_failure.clone()).map_or(Ok(Reply::Written), Err);
-                outcome.inspect(|_| self.write(index, text.as_str()))
-            }
-            Task::Inspect => {
-                card.inspections += 1;
-                Ok(Reply::Ports((1..).zip(card.ports.iter().map(|port| port.state(&self.fabrics))).collect()))
-            }
-            &Task::Ask { port, link, .. } | &Task::Trap { port, link }
-                if card.ports[port as usize - 1].state(&self.fabrics) != PortState::Active(link) =>
-            {
-                Err(Failure::LinkChanged)
-            }
-            &Task::Ask { port, tolerance: Some(tolerance), .. } => {
-                return self.probe(host, job, port as usize - 1, tolerance);
-            }
-            &Task::Ask { port, diagnose, .. } => return self.ask(host, job, port as usize - 1, diagnose),
-            &Task::Trap { port, .. } => {
-                let port = port as usize - 1;
-                card.ports[port].traps.push(self.now);
-                let outcome = card.ports[port].has_qp0.then_some(Reply::Trapped).ok_or(Failure::CannotTrap);
-                outcome.inspect(|_| self.send_trap(index, port))
-            }
-        };
-        self.finish(host, job, outcome);
-    }
-
-    fn probe(&mut self, host: usize, mut job: Job, port: usize, limit: Duration) {
-        let cable = self.cards[job.device.guid.0 as usize].ports[port].cable;
-        let Cable::Active(fabric) = cable else { unreachable!("the link was checked") };
-        let failure = |failure, job| Happening::Finish { host, job, outcome: Err(failure) };
-        match self.fabrics[fabric].probe(self.now).filter(|&ready| ready <= self.now + SA_TIMEOUT) {
-            None => self.plan(self.now + SA_TIMEOUT, failure(Failure::Silent, job)),
-            Some(ready) if ready > self.now + limit => self.plan(ready, failure(Failure::Crowded, job)),
-            Some(ready) => {
-                // What is left of the job is the query itself.
-                if let Task::Ask { tolerance, .. } = &mut job.task {
-                    *tolerance = None;
-                }
-                self.plan(ready, Happening::Perform { host, job });
-            }
-        }
-    }
-
-    fn ask(&mut self, host: usize, job: Job, port: usize, diagnose: bool) {
-        let port = &mut self.cards[job.device.guid.0 as usize].ports[port];
-        let Cable::Active(fabric) = port.cable else { unreachable!("the link was checked") };
-        port.queries.push(self.now);
-        let sm = &mut self.fabrics[fabric];
-        let (delay, failure) = match sm.refusal.clone() {
-            _ if use_up(&mut port.lose_queries) => {
-                (SA_TIMEOUT, if diagnose { Failure::Ignored } else { Failure::Silent })
-            }
-            Some(Failure::Ignored) if diagnose => (SA_TIMEOUT, Failure::Ignored),
-            Some(Failure::Ignored | Failure::Silent) => (SA_TIMEOUT * (1 + u32::from(diagnose)), Failure::Silent),
-            Some(refusal) => (CALL_TIME, refusal),
-            None => match sm.query(self.now).filter(|&ready| ready <= self.now + SA_TIMEOUT) {
-                Some(ready) => return self.plan(ready, Happening::Answer { host, job, fabric, asked_at: self.now }),
-                None => (SA_TIMEOUT * (1 + u32::from(diagnose)), Failure::Silent),
-            },
-        };
-        self.plan(self.now + delay, Happening::Finish { host, job, outcome: Err(failure) });
+    fn finish(&mut self, job: &Job, reply: Reply) {
+        let (index, device) = (self.card_of(job), job.device().id);
+        let (host, card) = (self.owners[index], &mut self.cards[index]);
+        self.hosts[host].queries_under_way -= usize::from(matches!(job, Job::Ask(..)));
+        let text =
+            if card.is_attached && card.identity.id == device { card.read_text() } else { Err(Fault::Unsettled) };
+        self.tell(host, Event::Finished { device, reply, text });
     }
 
     fn send_trap(&mut self, card: usize, port: usize) {

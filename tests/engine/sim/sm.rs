@@ -3,16 +3,12 @@
 use std::collections::HashMap;
 use std::time::Duration;
 
-use nodedescd::engine::Failure;
-use nodedescd::ids::{Guid, Lid};
-use nodedescd::text::Text;
-use nodedescd::time::Moment;
+use nodedescd::model::{Guid, Lid, Moment, SaError, Text};
 
 const LONGEST_QUEUE: Duration = Duration::from_secs(10);
 const NOISE_WINDOW: Duration = Duration::from_secs(5);
 const NOISE_LIMIT: u32 = 10;
 
-#[derive(Default)]
 pub struct Sm {
     pub lid: u32,
     pub names: HashMap<Guid, Text>,
@@ -20,7 +16,7 @@ pub struct Sm {
     pub probe_cost: Duration,
     pub trap_cost: Duration,
     /// What every query gets in place of a record.
-    pub refusal: Option<Failure>,
+    pub refusal: Option<SaError>,
     /// The share of traps that never arrive.
     pub trap_loss: f64,
 
@@ -39,7 +35,23 @@ impl Sm {
     pub fn new() -> Sm {
         // Rounded up from those of a fabric of 2,000 nodes. Only the first grows with the fabric.
         let [query_cost, probe_cost, trap_cost] = [350, 80, 330].map(Duration::from_micros);
-        Sm { lid: 1, query_cost, probe_cost, trap_cost, ..Sm::default() }
+        Sm {
+            lid: 1,
+            names: HashMap::new(),
+            query_cost,
+            probe_cost,
+            trap_cost,
+            refusal: None,
+            trap_loss: 0.0,
+            queries: 0,
+            probes: 0,
+            dropped_queries: 0,
+            ignored_traps: 0,
+            worst_delay: Duration::ZERO,
+            work_done: Duration::ZERO,
+            busy_until: Moment::BOOT,
+            runs: HashMap::new(),
+        }
     }
 
     pub fn query(&mut self, now: Moment) -> Option<Moment> {
@@ -65,7 +77,7 @@ impl Sm {
 
     /// When the SM reads the name again, if it does.
     pub fn trap(&mut self, from: Lid, now: Moment) -> Option<Moment> {
-        let (length, last) = self.runs.entry(from).or_default();
+        let (length, last) = self.runs.entry(from).or_insert((0, Moment::BOOT));
         *length = if now.since(*last) > NOISE_WINDOW { 1 } else { *length + 1 };
         *last = now;
         if *length > NOISE_LIMIT {

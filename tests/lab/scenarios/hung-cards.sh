@@ -14,7 +14,7 @@ eventually expect "node08 mlx5_2" sm_name mlx5_2
 
 # Through a pipe, which a process that was left behind would keep open.
 exits 1 bash -o pipefail -c 'nodedescd --once --timeout 10 2>&1 | cat'
-matches 'mlx5_0: .*firmware does not answer' last_output
+matches 'mlx5_0[:,] .*firmware does not answer' last_output
 matches 'mlx5_1: .*firmware does not answer' last_output
 matches 'mlx5_2 .* right' last_output
 stop_daemon

@@ -1,4 +1,4 @@
-# A port with a high LID waits for its turn and probes the SA first; `status` takes no turn.
+# A port with a high LID probes the SA before it asks.
 fabric_without_sm A
 card mlx5_0 traps=never
 plug mlx5_0 A
@@ -13,5 +13,4 @@ probes=$(count mlx5_0 sa_probes)
 
 start_daemon
 eventually 200 expect "node07 mlx5_0" sm_name mlx5_0
-at_least 9000000 echo $(($(port_fact mlx5_0 host_trap_at) - $(fact mlx5_0 written_at)))
 at_least $((probes + 1)) count mlx5_0 sa_probes

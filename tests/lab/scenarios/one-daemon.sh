@@ -9,7 +9,7 @@ matches 'already running' last_output
 exits 0 nodedescd --once
 expect "node07 HCA-1" sm_name mlx5_0
 expect "node07 HCA-1" status_of mlx5_0 wanted
-expect 1 count mlx5_0 writes
+lacks 'named "node07 mlx5_0"' daemon_log
 at_least 5000000 port_fact mlx5_0 host_trap_gap
 lacks 'not running' nodedescd status
 stop_daemon

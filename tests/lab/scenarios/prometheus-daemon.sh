@@ -21,8 +21,7 @@ eventually expect 2 metric writes_total
 eventually at_least 2 metric "port_verdict_age_seconds{$port}"
 expect 2 echo $(($(count mlx5_0 writes) - 1))
 
-# Stopped, the daemon can add nothing to the counts, and the age goes on growing.
-kill -STOP "$DAEMON_PID"
+eventually expect 1 metric "port_verdict{$port,verdict=\"right\"}"
 before=$(activity)
 age=$(metric "port_verdict_age_seconds{$port}")
 exits 0 nodedescd status --prometheus
@@ -30,6 +29,5 @@ exits 0 as_nobody nodedescd status --prometheus
 matches '^nodedescd_daemon_running 1$' last_output
 eventually at_least $((age + 1)) metric "port_verdict_age_seconds{$port}"
 expect "$before" activity
-kill -CONT "$DAEMON_PID"
 stop_daemon
 expect 0 metric daemon_running

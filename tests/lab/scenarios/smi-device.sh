@@ -7,7 +7,9 @@ eventually expect "node07 mlx5_0" sm_name mlx5_0
 
 add_smi_device mlx5_0 smi0
 eventually matches 'smi0: left alone' daemon_log
+writes=$(count mlx5_0 writes)
 exits 0 nodedescd --once
 matches 'smi0 .*sub-device' last_output
 expect "node07 mlx5_0" card_name mlx5_0
-expect 2 count mlx5_0 writes
+# That of --once, to the card itself.
+expect $((writes + 1)) count mlx5_0 writes

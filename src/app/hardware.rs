@@ -1,0 +1,106 @@
+//! `status --verbose`: which cards these are, and why each link runs as fast as it does.
+
+use std::collections::BTreeMap;
+use std::time::Duration;
+
+use tokio::task::spawn_local;
+
+use super::progress::Progress;
+use super::survey::{self, linked_ports};
+use crate::analysis::card::{Attributes, CardFacts, Model};
+use crate::analysis::link::{Ends, LinkFacts};
+use crate::engine::{DevicePorts, Reason, Row};
+use crate::linux::calls::device::DeviceHandle;
+use crate::linux::calls::firmware;
+use crate::linux::pool::{Pool, Worker};
+use crate::model::{DeviceId, Driver, Fault, PortNumber, SaError};
+use crate::output::errors::Explain;
+
+const CARD_TIMEOUT: Duration = Duration::from_secs(5);
+const LINK_TIMEOUT: Duration = Duration::from_secs(15);
+
+/// With the kernel's `rate` of each port whose link is up.
+type Reading = (Model, BTreeMap<PortNumber, String>);
+
+/// `rows` tell which SAs have just been found silent, and need not be waited for again.
+pub async fn gather(pool: &Pool, devices: Vec<DevicePorts>, rows: &[Row]) -> Vec<CardFacts> {
+    let read = |device: &DevicePorts| {
+        let (pool, device) = (pool.clone(), device.clone());
+        spawn_local(async move { pool.run(CARD_TIMEOUT, move |worker| read_card(worker, &device)).await })
+    };
+    let readings: Vec<_> = devices.iter().map(read).collect();
+    let mut progress = Progress::new();
+    let mut ends = progress.during("asking the SA about the links", read_ends(pool, &devices, rows)).await;
+    let mut cards = Vec::new();
+    for (device, reading) in devices.iter().zip(readings) {
+        let reading = progress.during("reading the cards", reading).await.unwrap_or(Err(Fault::WorkerKilled));
+        let error = device.ports.as_ref().err().or(reading.as_ref().err()).map(Fault::explain);
+        let (model, rates) = reading.unwrap_or_default();
+        let ends = ends.remove(&device.identity.id).unwrap_or_default();
+        let link = |(number, ends)| LinkFacts::new(number, rates.get(&number).map_or("", String::as_str), ends);
+        cards.push(CardFacts {
+            device: device.identity.name.to_string_lossy().into_owned(),
+            pci_address: device.identity.pci_address.clone(),
+            model,
+            links: ends.into_iter().map(link).collect(),
+            error,
+        });
+    }
+    cards
+}
+
+fn is_omni_path(device: &DevicePorts) -> bool {
+    device.adapter.as_ref().is_some_and(|adapter| adapter.traits.driver == Driver::Hfi1)
+}
+
+fn read_card(worker: &Worker, device: &DevicePorts) -> Reading {
+    let handle = DeviceHandle::new(worker, &device.identity);
+    let read = |name| handle.attribute(name).ok().filter(|value| !value.is_empty());
+    let model = Model::new(Attributes {
+        hca_type: read("hca_type"),
+        board_id: read("board_id"),
+        fw_ver: read("fw_ver"),
+        pci_vendor: read("device/vendor"),
+        pci_device: read("device/device"),
+        // sysfs has the rest in memory, but devlink asks the firmware, which may be hung.
+        versions: if device.ports.is_ok() { firmware::versions(handle) } else { None },
+    });
+    // The kernel gives an Omni-Path link the name of the nearest InfiniBand speed.
+    let ports = if is_omni_path(device) { Vec::new() } else { linked_ports(device) };
+    let rate = |(number, _)| Some((number, handle.port_attribute(number, "rate").ok()?));
+    (model, ports.into_iter().filter_map(rate).collect())
+}
+
+async fn read_ends(
+    pool: &Pool,
+    devices: &[DevicePorts],
+    rows: &[Row],
+) -> BTreeMap<DeviceId, BTreeMap<PortNumber, Result<Ends, String>>> {
+    let is_silent = |id, number| {
+        rows.iter()
+            .any(|row| (row.id, row.port) == (id, Some(number)) && row.reason == Some(Reason::Sa(SaError::Silent)))
+    };
+    let mut ends = BTreeMap::<DeviceId, BTreeMap<_, _>>::new();
+    let mut to_ask = Vec::new();
+    for device in devices {
+        let id = device.identity.id;
+        for (number, port) in linked_ports(device) {
+            let error = match port {
+                Err(error) => error,
+                Ok(_) if is_omni_path(device) => "Omni-Path has speeds of its own; see opainfo".to_owned(),
+                Ok(_) if is_silent(id, number) => SaError::Silent.explain(),
+                Ok(port) => {
+                    to_ask.push((port, ()));
+                    continue;
+                }
+            };
+            ends.entry(id).or_default().insert(number, Err(error));
+        }
+    }
+    let places: Vec<_> = to_ask.iter().map(|(port, ())| (port.adapter.identity.id, port.number)).collect();
+    let answers = survey::ask_all(pool, to_ask, LINK_TIMEOUT, |sa, ()| sa.ends()).await;
+    for ((id, number), answer) in places.into_iter().zip(answers) {
+        ends.entry(id).or_default().insert(number, answer.map_err(|error| error.explain()));
+    }
+    ends
+}

@@ -1,0 +1,84 @@
+//! `--once`: a repair by hand. A running daemon does the work, so that there is one writer.
+
+use std::io;
+use std::time::Duration;
+
+use super::look::look;
+use super::progress::Progress;
+use super::protocol::{OtherSettings, Request, Update};
+use super::service::{self, Connection, Service};
+use super::stdout;
+use crate::config::Sources;
+use crate::engine::{Duties, Snapshot};
+use crate::linux::pool::Pool;
+use crate::linux::root::Root;
+use crate::linux::{clock, process};
+use crate::model::{Exit, Fatal};
+use crate::output::{Report, Source};
+
+pub const DEFAULT_TIMEOUT: Duration = Duration::from_secs(30);
+
+pub struct Options {
+    pub timeout: Duration,
+    pub dry_run: bool,
+}
+
+pub async fn run(pool: &Pool, own: Sources, options: &Options) -> Result<Exit, Fatal> {
+    let (root, deadline) = (pool.root(), clock::now() + options.timeout);
+    let insists = own.format.is_some() || own.host.is_some();
+    let mut service = Service::find(root).await;
+    let wish = OtherSettings { sources: service.complete(pool, own).await?, insists };
+    let settings = wish.settings()?;
+    let mut remarks = service.remarks(pool, &wish.sources).await?;
+    if !options.dry_run && !process::is_root() {
+        return Err(Fatal::usage("only root can repair node descriptions; `nodedescd status` works without root"));
+    }
+    let memory = service.memory(root, &wish.sources);
+    let mut done = None;
+    if let (Some(state), false) = (service.state(), options.dry_run) {
+        let other_settings = (insists || state.sources != wish.sources).then(|| wish.clone());
+        match by_daemon(root, &Request::Repair { other_settings, timeout: options.timeout }).await {
+            Ok(outcome) => done = Some(outcome?),
+            // It has stopped or hung meanwhile, and the repair is still wanted.
+            Err(_) => {
+                service = Service::find(root).await;
+                remarks = service.remarks(pool, &wish.sources).await?;
+            }
+        }
+    }
+    let snapshot = match done {
+        Some(snapshot) => snapshot,
+        None => {
+            let duties = if options.dry_run { Duties::STATUS } else { Duties::ONCE };
+            let timeout = deadline.since(clock::now()).max(options.timeout / 2);
+            look(pool, settings, duties, memory, timeout).await?.snapshot(clock::now())
+        }
+    };
+    let mut report = Report::new(snapshot, if options.dry_run { Source::DryRun } else { Source::Fresh });
+    if report.rows.is_empty() {
+        service::remarks_without_devices(root, &mut remarks);
+    }
+    report.remarks.extend(remarks);
+    stdout::print(&report.to_string())?;
+    Ok(report.exit())
+}
+
+/// The rows' actions are those of this repair alone.
+async fn by_daemon(root: &Root, request: &Request) -> io::Result<Result<Snapshot, Fatal>> {
+    let mut connection = Connection::open(root, request).await?;
+    let (mut progress, mut before) = (Progress::new(), None);
+    loop {
+        match connection.receive().await? {
+            Update::Accepted => {}
+            Update::Began(snapshot) => before = Some(snapshot),
+            Update::Progress(snapshot) => progress.show_pending(&snapshot.rows),
+            Update::Refused(why) => return Ok(Err(Fatal::usage(why))),
+            Update::Ended(mut snapshot) => {
+                if let Some(before) = &before {
+                    snapshot.forget_actions_of(before);
+                }
+                return Ok(Ok(snapshot));
+            }
+        }
+    }
+}

@@ -1,0 +1,127 @@
+//! The questions that we put to an SA. They run in a worker, each as one [`Inquiry`].
+
+use std::collections::BTreeSet;
+use std::time::Duration;
+
+use crate::analysis::link::Ends;
+use crate::engine::{Inquiry, Request};
+use crate::linux::calls::port::{ActivePort, unicast};
+use crate::linux::calls::sa::Sa;
+use crate::linux::clock;
+use crate::model::{Answer, Fault, Guid, QueryPlan, SA_TIMEOUT, SaError, Text};
+use crate::wire::link_record::Cable;
+use crate::wire::mad::{self, Mad, ReplyError};
+use crate::wire::node_record::{Node, NodeKind, NodeRecord};
+use crate::wire::port_info_record::PortInfoRecord;
+use crate::wire::sm_info_record;
+
+pub const UNPACED: QueryPlan = QueryPlan { probe_limit: None, resends: true };
+
+/// Long, since the SA may have a queue, and a large table is thousands of packets.
+const TABLE_TIMEOUT: Duration = Duration::from_secs(10);
+/// Beyond so many ports, one query for all cables is kinder than one for each.
+const MOST_SINGLE_CABLES: usize = 32;
+
+pub struct Queries<'a> {
+    pub port: &'a ActivePort<'a>,
+    sa: Sa,
+    /// For the next question. Only the first needs a probe.
+    plan: QueryPlan,
+}
+
+impl<'a> Queries<'a> {
+    pub fn open(port: &'a ActivePort<'a>, plan: QueryPlan) -> Result<Queries<'a>, SaError> {
+        Ok(Queries { port, sa: Sa::open(port)?, plan })
+    }
+
+    fn inquire<Record>(
+        &mut self,
+        mut inquiry: Inquiry,
+        query: impl Fn(&mut Sa, Request, u32) -> Result<Record, SaError>,
+    ) -> Result<Answer<Record>, SaError> {
+        self.plan = UNPACED;
+        loop {
+            let (transaction, sent_at) = (fastrand::u32(..), clock::now());
+            let reply = match inquiry.request() {
+                Request::Probe => {
+                    let probe = mad::class_port_info_request(transaction);
+                    self.sa.exchange(&probe, SA_TIMEOUT, |reply| mad::sa_reply(reply).map(|_| None))
+                }
+                request => query(&mut self.sa, request, transaction).map(Some),
+            };
+            let round_trip = clock::now().since(sent_at);
+            match (inquiry.take(reply.as_ref().map(|_| round_trip).map_err(SaError::clone)), reply) {
+                (Some(Ok(round_trip)), Ok(Some(record))) => return Ok(Answer { record, round_trip }),
+                (Some(Err(error)), _) => return Err(error),
+                _ => {}
+            }
+        }
+    }
+
+    fn ask<Record>(
+        &mut self,
+        request: impl Fn(u32) -> Mad,
+        timeout: Duration,
+        parse: fn(&[u8]) -> Result<Record, ReplyError>,
+    ) -> Result<Record, SaError> {
+        let query = |sa: &mut Sa, _, transaction| sa.exchange(&request(transaction), timeout, parse);
+        Ok(self.inquire(Inquiry::new(self.plan), query)?.record)
+    }
+
+    /// What the SA holds as this port's node description.
+    pub fn own_name(&mut self) -> Result<Answer<Text>, SaError> {
+        let (node_guid, port_guid) = (self.port.port.adapter.traits.guid, self.port.guid);
+        self.inquire(Inquiry::for_own_record(self.plan), |sa, request, transaction| {
+            let node_guid = if request == Request::LooserQuery { None } else { Some(node_guid) };
+            let request = NodeRecord::request(node_guid, port_guid, transaction);
+            let record = sa.exchange(&request, SA_TIMEOUT, NodeRecord::from_reply)?;
+            if record.port_guid == port_guid.0 { Ok(record.description()) } else { Err(SaError::NoRecord) }
+        })
+    }
+
+    /// This port's, as the SM has it.
+    pub fn capability_mask(&mut self) -> Result<u32, SaError> {
+        let (lid, number) = (unicast(self.port.port.attachment.lid)?, self.port.port.number as u8);
+        Ok(self.port_info(lid, number)?.capability_mask())
+    }
+
+    fn port_info(&mut self, lid: u16, port: u8) -> Result<PortInfoRecord, SaError> {
+        self.ask(|id| PortInfoRecord::request(lid, port, id), SA_TIMEOUT, PortInfoRecord::from_reply)
+    }
+
+    /// The SM's GUID tells fabrics apart. Its LID and the subnet prefix are often the same on all of them.
+    pub fn sm_guid(&mut self) -> Result<Guid, SaError> {
+        let lid = unicast(self.port.port.attachment.sm_lid)?;
+        self.ask(|id| sm_info_record::request(lid, id), SA_TIMEOUT, sm_info_record::from_reply)
+    }
+
+    pub fn nodes(&mut self) -> Result<Vec<Node>, SaError> {
+        let nodes = self.ask(NodeRecord::table_request, TABLE_TIMEOUT, Node::from_table)?;
+        // We are on this fabric ourselves, so an empty table is not the truth.
+        if nodes.is_empty() { Err(Fault::System("the SA lists no nodes".to_owned()).into()) } else { Ok(nodes) }
+    }
+
+    fn cable(&mut self, lid: u16) -> Result<Cable, SaError> {
+        self.ask(|id| Cable::request(lid, id), SA_TIMEOUT, Cable::from_reply)
+    }
+
+    /// The cables from those of the adapters' ports that the SA still knows.
+    pub fn cables(&mut self, lids: &BTreeSet<u16>) -> Result<Vec<Cable>, SaError> {
+        if lids.len() <= MOST_SINGLE_CABLES {
+            return lids.iter().map(|&lid| self.cable(lid)).filter(|cable| *cable != Err(SaError::NoRecord)).collect();
+        }
+        let mut cables = self.ask(Cable::table_request, TABLE_TIMEOUT, Cable::from_table)?;
+        cables.retain(|cable| lids.contains(&cable.from_lid));
+        Ok(cables)
+    }
+
+    /// Both ends of this port's link.
+    pub fn ends(&mut self) -> Result<Ends, SaError> {
+        let cable = self.cable(unicast(self.port.port.attachment.lid)?)?;
+        let peer = self.ask(|id| NodeRecord::request_by_lid(cable.to_lid, id), SA_TIMEOUT, Node::from_reply)?;
+        let near = self.port_info(cable.from_lid, cable.from_port)?;
+        let far = self.port_info(cable.to_lid, cable.to_port)?;
+        let far_end_port = if peer.kind == NodeKind::Switch { self.port_info(cable.to_lid, 0)? } else { far };
+        Ok(Ends { near: near.rates(&near), far: far.rates(&far_end_port), peer, peer_port: cable.to_port })
+    }
+}

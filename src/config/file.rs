@@ -1,0 +1,108 @@
+//! The settings file.
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use serde::Deserialize;
+use toml::Spanned;
+
+use super::settings::{HostSource, Settings, Verify};
+use crate::model::{Printable, cut};
+use crate::naming::{DeviceRule, Format, Host, Rules, host};
+
+/// Of `[[device]]` rules. Each is tried on every device.
+const MOST_RULES: usize = 10_000;
+const LONGEST_QUOTE: usize = 120;
+/// Of the start and of the end of a parser's message, which quotes a key or a value whole.
+const LONGEST_HALF: usize = 200;
+
+/// The file as it is written.
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct File {
+    format: Option<Format>,
+    host: Option<Spanned<String>>,
+    host_file: Option<Spanned<PathBuf>>,
+    #[serde(default)]
+    placeholders: Vec<String>,
+    mend: Option<bool>,
+    poll_seconds: Option<u32>,
+    verify_seconds: Option<u32>,
+    #[serde(default)]
+    device: Vec<Spanned<DeviceRule>>,
+}
+
+/// An error names its line.
+pub fn parse(text: &str) -> Result<Settings, String> {
+    let flaw_at = |offset: usize, message: &str| flaw(text, offset, message);
+    let file: File =
+        toml::from_str(text).map_err(|error| flaw_at(error.span().map_or(0, |span| span.start), error.message()))?;
+    if let Some(rule) = file.device.get(MOST_RULES) {
+        return Err(flaw_at(rule.span().start, &format!("there are more than {MOST_RULES} [[device]] rules")));
+    }
+    for rule in &file.device {
+        if let Some(flaw) = rule.get_ref().flaw() {
+            return Err(flaw_at(rule.span().start, flaw));
+        }
+    }
+    let host = match (file.host, file.host_file) {
+        (Some(_), Some(path)) => return Err(flaw_at(path.span().start, "set host or host_file, not both")),
+        (Some(label), None) => host_label(label.get_ref(), &file.placeholders)
+            .map_err(|flaw| flaw_at(label.span().start, &format!("host {flaw}")))?,
+        (None, Some(path)) if path.get_ref().is_relative() => {
+            return Err(flaw_at(path.span().start, "host_file must be an absolute path"));
+        }
+        (None, Some(path)) => HostSource::File(path.into_inner()),
+        (None, None) => HostSource::Kernel,
+    };
+    let default = Settings::default();
+    Ok(Settings {
+        rules: Rules {
+            format: file.format.unwrap_or_default(),
+            devices: file.device.into_iter().map(Spanned::into_inner).collect(),
+        },
+        host,
+        placeholders: file.placeholders,
+        mend: file.mend.unwrap_or(default.mend),
+        poll_interval: match file.poll_seconds {
+            None => default.poll_interval,
+            Some(0) => None,
+            Some(seconds) => Some(Duration::from_secs(seconds.into())),
+        },
+        verify: match file.verify_seconds {
+            None => default.verify,
+            Some(0) => Verify::Never,
+            Some(seconds) => Verify::Every(Duration::from_secs(seconds.into())),
+        },
+    })
+}
+
+pub fn host_label(label: &str, placeholders: &[String]) -> Result<HostSource, String> {
+    match (host::flaw_of_label(label), Host::real(label, placeholders)) {
+        (Some(flaw), _) => Err(flaw),
+        (None, None) => Err("must be one word, and not a placeholder".to_owned()),
+        (None, Some(_)) => Ok(HostSource::Label(label.to_owned())),
+    }
+}
+
+pub fn line_number(before: &[u8]) -> usize {
+    before.split(|&byte| byte == b'\n').count()
+}
+
+fn flaw(text: &str, offset: usize, message: &str) -> String {
+    let number = line_number(cut(text, offset).as_bytes());
+    let quote = match text.lines().nth(number - 1) {
+        // Shown escaped, which brings out a fault that an editor hides, such as a no-break space.
+        Some(line) if line.len() <= LONGEST_QUOTE => format!(" (in: {})", Printable(line.trim_ascii())),
+        _ => String::new(),
+    };
+    format!("line {number}: {}{quote}", Printable(&without_middle(message)))
+}
+
+fn without_middle(message: &str) -> String {
+    if message.len() <= 2 * LONGEST_HALF {
+        return message.to_owned();
+    }
+    let end = &message[cut(message, message.len() - LONGEST_HALF).len()..];
+    format!("{}...{end}", cut(message, LONGEST_HALF))
+}

@@ -1,0 +1,80 @@
+//! Which source of settings wins: defaults, the file, `RDMA_NDD_ND_FORMAT`, then the command line.
+
+use std::fmt::Display;
+use std::io;
+use std::path::{Path, PathBuf};
+
+use serde::{Deserialize, Serialize};
+
+use super::file;
+use super::settings::Settings;
+use crate::model::Fatal;
+use crate::naming::{Format, FormatError};
+
+const DEFAULT_PATH: &str = "/etc/nodedescd.toml";
+pub const FORMAT_VARIABLE: &str = "RDMA_NDD_ND_FORMAT";
+
+/// Everything that settings are made from. The daemon tells its own, so that commands want what it wants.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Sources {
+    /// From `--config`.
+    pub path: Option<PathBuf>,
+    pub file: String,
+    pub variable: Option<String>,
+    /// From `--format`.
+    pub format: Option<String>,
+    /// From `--host`.
+    pub host: Option<String>,
+}
+
+impl Sources {
+    pub fn path(&self) -> &Path {
+        self.path.as_deref().unwrap_or(Path::new(DEFAULT_PATH))
+    }
+
+    /// The same sources, with what a read of the file gave. Only the default file may be missing.
+    pub fn with_file(&self, read: io::Result<Vec<u8>>) -> Result<Sources, Fatal> {
+        let bytes = match read {
+            Err(error) if error.kind() == io::ErrorKind::NotFound && self.path.is_none() => Vec::new(),
+            Err(error) => return Err(Fatal::usage(format!("cannot read {}: {error}", self.path().display()))),
+            Ok(bytes) => bytes,
+        };
+        let file = String::from_utf8(bytes).map_err(|error| {
+            let number = file::line_number(&error.as_bytes()[..error.utf8_error().valid_up_to()]);
+            self.flaw_of_file(format!("line {number}: this is not UTF-8 text; save the file as UTF-8"))
+        })?;
+        Ok(Sources { file, ..self.clone() })
+    }
+
+    /// The settings, and warnings about a variable that rdma-ndd would take without a word.
+    pub fn settings(&self) -> Result<(Settings, Vec<String>), Fatal> {
+        let mut settings = file::parse(&self.file).map_err(|flaw| self.flaw_of_file(flaw))?;
+        let mut warnings = Vec::new();
+        if let Some(label) = &self.host {
+            settings.host = file::host_label(label, &settings.placeholders)
+                .map_err(|flaw| Fatal::usage(format!("--host {flaw}")))?;
+        }
+        if let Some(format) = &self.format {
+            settings.rules.format =
+                Format::try_from(format.clone()).map_err(|flaw| Fatal::usage(format!("--format: {flaw}")))?;
+        } else if let Some(variable) = &self.variable {
+            let (format, flaw) = Format::lenient(variable);
+            match flaw {
+                Some(flaw @ FormatError::TooLong) => return Err(Fatal::usage(format!("{FORMAT_VARIABLE}: {flaw}"))),
+                Some(flaw) => warnings.push(format!("{FORMAT_VARIABLE}: {flaw}")),
+                None => {}
+            }
+            if variable.contains("/root") && !format.needs_host() {
+                warnings.push(format!(
+                    "{FORMAT_VARIABLE} holds /root, which is what systemd makes of %h in a unit; write %%h and %%d there"
+                ));
+            }
+            settings.rules.format = format;
+        }
+        Ok((settings, warnings))
+    }
+
+    fn flaw_of_file(&self, flaw: impl Display) -> Fatal {
+        Fatal::usage(format!("{}, {flaw}", self.path().display()))
+    }
+}

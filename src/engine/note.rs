@@ -1,0 +1,53 @@
+//! What the engine has to tell the log.
+
+use std::time::Duration;
+
+use crate::model::{Fault, PortNumber, PortState, SaError, Text, TrapError, WriteError};
+use crate::naming::{Host, Warning};
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Note {
+    pub device: Option<Text>,
+    pub port: Option<PortNumber>,
+    pub news: News,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum News {
+    Hostname(Host),
+    AwaitingHost,
+    /// The host has only a placeholder now, and this name stays in force.
+    LostHostname(Host),
+    NameWarning(Warning),
+
+    Renamed {
+        from: Text,
+    },
+    Removed,
+    Unreadable(Fault),
+    ReadOnly,
+    SubDevice,
+
+    Named {
+        text: Text,
+        was: Text,
+    },
+    WriteFailed(WriteError),
+    /// Another program wrote this, and we write our name again.
+    Overwritten(Text),
+    /// The same, for the third time without a calm.
+    Contested(Text),
+    /// The card holds another program's text, and `mend` is off.
+    Yielded(Text),
+    WrittenThroughSubDevice,
+
+    Port(PortState),
+    /// For this long, until the port's first query.
+    WaitsToAsk(Duration),
+    /// The SA took so long over a probe, and we try again after the second time.
+    PutOff(Duration, Duration),
+    Agrees(Text),
+    Stale(Text),
+    Unverified(SaError),
+    CannotTrap(TrapError),
+}

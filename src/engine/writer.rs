@@ -1,0 +1,218 @@
+//! Keeping the wanted text on one card, against races, errors and other writers.
+
+use std::time::Duration;
+
+use super::context::Context;
+use super::note::News;
+use crate::model::{Fault, Moment, Text, Write, WriteError, backoff};
+use crate::naming::{Wanted, description, quality};
+
+/// The pause after a write doubles from this while writes keep being needed: 8 fit in 20 s.
+const FIRST_PAUSE: Duration = Duration::from_millis(100);
+/// Short enough to be right within a minute of a fight's end.
+const LONGEST_PAUSE: Duration = Duration::from_secs(30);
+/// With no write needed for this long after a pause, the next one is immediate again.
+const CALM: Duration = Duration::from_secs(10);
+const FIRST_RETRY: Duration = Duration::from_millis(20);
+const LONGEST_RETRY: Duration = Duration::from_secs(300);
+/// So many overwrites without a calm between them are a fight.
+const FIGHT: u32 = 3;
+
+/// Why the text that the card shows is to be written again. A later one wins over an earlier one.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Rewrite {
+    /// For the trap that firmware sends. If it fails, the port will ask for another.
+    Notice,
+    /// The same, by way of other text.
+    NoticeByVariant,
+    /// Firmware may hold other text than the kernel's copy shows.
+    Restore,
+}
+
+/// A call that keeps failing, and is tried again ever more seldom.
+#[derive(Clone, Debug)]
+pub(super) struct Failing<Error> {
+    pub error: Error,
+    /// How many times in a row it has failed so.
+    pub count: u32,
+    pub retry_at: Moment,
+    pub is_logged: bool,
+}
+
+impl<Error: PartialEq> Failing<Error> {
+    pub fn after(before: Option<Self>, error: Error, now: Moment) -> Self {
+        let (count, is_logged) = match before {
+            Some(before) if before.error == error => (before.count, before.is_logged),
+            _ => (0, false),
+        };
+        let retry_at = now + backoff(FIRST_RETRY, 2.0, count, LONGEST_RETRY);
+        Failing { error, count: count.saturating_add(1), retry_at, is_logged }
+    }
+}
+
+pub(super) struct Writer {
+    /// The kernel's copy, as it was last read.
+    pub text: Text,
+    pub wanted: Wanted,
+    pub failing: Option<Failing<WriteError>>,
+    pub rewrite: Option<Rewrite>,
+    /// The last text that was both wanted and on the card.
+    own_text: Option<Text>,
+    /// Writes and overwrites since the last calm.
+    writes: u32,
+    overwrites: u32,
+    paused_until: Moment,
+}
+
+impl Writer {
+    pub fn new(text: Text) -> Writer {
+        Writer {
+            text,
+            wanted: Wanted::AwaitingTraits,
+            failing: None,
+            rewrite: None,
+            own_text: None,
+            writes: 0,
+            overwrites: 0,
+            paused_until: Moment::BOOT,
+        }
+    }
+
+    pub fn want(&mut self, wanted: Wanted) {
+        if wanted != self.wanted {
+            self.wanted = wanted;
+            self.retry_now();
+        }
+        self.notice_own_text();
+    }
+
+    fn notice_own_text(&mut self) {
+        if self.holds_wanted() && !self.is_owned() {
+            self.set_owned(true);
+        }
+    }
+
+    /// Says whether the card's present text is ours to replace, even with `mend` off.
+    pub fn set_owned(&mut self, is_ours: bool) {
+        self.own_text = is_ours.then(|| self.text.clone());
+    }
+
+    pub fn is_owned(&self) -> bool {
+        self.own_text.as_ref() == Some(&self.text)
+    }
+
+    pub fn retry_now(&mut self) {
+        if let Some(failing) = &mut self.failing {
+            failing.retry_at = Moment::BOOT;
+        }
+    }
+
+    pub fn end_pause(&mut self, now: Moment) {
+        self.paused_until = self.paused_until.min(now);
+    }
+
+    fn holds_wanted(&self) -> bool {
+        matches!(&self.wanted, Wanted::Text(wanted) if wanted.matches(&self.text))
+    }
+
+    /// Whether the card holds another program's name, which `mend = false` leaves there.
+    pub fn yields(&self, context: &Context) -> bool {
+        if context.settings.mend || self.is_owned() || self.wanted == Wanted::Excluded {
+            return false;
+        }
+        // A worker that was killed between the two writes of a notice leaves this.
+        let is_own_variant = matches!(&self.wanted, Wanted::Text(wanted) if description::harmless_variant(&wanted.to_text()) == self.text);
+        !is_own_variant && !quality::is_nameless(&self.text, &context.settings.placeholders)
+    }
+
+    /// Whether the card's text is the one that SMs should hold.
+    pub fn is_right(&self, context: &Context) -> bool {
+        self.holds_wanted() || self.yields(context)
+    }
+
+    pub fn is_contested(&self) -> bool {
+        self.overwrites >= FIGHT
+    }
+
+    pub fn request(&mut self, rewrite: Rewrite) {
+        self.rewrite = self.rewrite.max(Some(rewrite));
+    }
+
+    /// What should be written, and the earliest time for it.
+    pub fn next_write(&self, context: &Context) -> Option<(Write, Moment)> {
+        let write = match (&self.wanted, self.rewrite, self.is_right(context)) {
+            (Wanted::Text(wanted), _, false) => Write { text: wanted.to_text(), variant: None },
+            (_, Some(Rewrite::NoticeByVariant), true) => {
+                Write { text: self.text.clone(), variant: Some(description::harmless_variant(&self.text)) }
+            }
+            (_, Some(_), true) => Write { text: self.text.clone(), variant: None },
+            _ => return None,
+        };
+        let retry_at = self.failing.as_ref().map_or(Moment::BOOT, |failing| failing.retry_at);
+        Some((write, self.paused_until.max(retry_at)))
+    }
+
+    /// Takes in text that appeared on the card without a write of ours.
+    pub fn changed(&mut self, text: Text, context: &mut Context) -> Option<News> {
+        let was_ours = self.holds_wanted();
+        self.text = text;
+        self.notice_own_text();
+        // Whoever wrote it has put it into firmware.
+        self.rewrite = None;
+        if !was_ours {
+            return None;
+        }
+        self.forget_if_calm(context.now, context);
+        self.overwrites = self.overwrites.saturating_add(1);
+        context.counters.overwrites += 1;
+        match self.overwrites {
+            _ if self.yields(context) => Some(News::Yielded(self.text.clone())),
+            ..FIGHT => Some(News::Overwritten(self.text.clone())),
+            FIGHT => Some(News::Contested(self.text.clone())),
+            _ => None,
+        }
+    }
+
+    /// Takes in a write that began at `started` and that the card accepted.
+    pub fn written(&mut self, text: Text, started: Moment, context: &mut Context) -> Option<News> {
+        self.pause(started, context);
+        context.counters.writes += 1;
+        self.rewrite = None;
+        self.failing = None;
+        let was = std::mem::replace(&mut self.text, text);
+        if was == self.text {
+            return None;
+        }
+        self.set_owned(true);
+        (!self.is_contested()).then(|| News::Named { text: self.text.clone(), was })
+    }
+
+    pub fn write_failed(&mut self, error: WriteError, started: Moment, context: &Context) {
+        if self.rewrite != Some(Rewrite::Restore) {
+            self.rewrite = None;
+        }
+        if error != WriteError::Fault(Fault::Unsettled) {
+            self.pause(started, context);
+        }
+        let mut failing = Failing::after(self.failing.take(), error, context.now);
+        // A rival that is quicker than our read-back looks just like a card that stores nothing.
+        if failing.error == WriteError::NotStored && self.is_contested() {
+            failing.retry_at = Moment::BOOT;
+            failing.is_logged = true;
+        }
+        self.failing = Some(failing);
+    }
+
+    fn pause(&mut self, started: Moment, context: &Context) {
+        self.forget_if_calm(started, context);
+        self.paused_until = context.now + backoff(FIRST_PAUSE, 2.0, self.writes, LONGEST_PAUSE);
+        self.writes = self.writes.saturating_add(1);
+    }
+
+    fn forget_if_calm(&mut self, at: Moment, context: &Context) {
+        if at > self.paused_until + CALM {
+            (self.writes, self.overwrites) = (0, 0);
+            self.paused_until = context.now;
+        }
+    }
+}

@@ -1,0 +1,62 @@
+//! Keeping a port's traps apart where the engine cannot: across processes, and across driver reloads.
+
+use std::fs::File;
+use std::io;
+use std::os::linux::net::SocketAddrExt;
+use std::os::unix::ffi::OsStrExt;
+use std::os::unix::net::{SocketAddr, UnixDatagram};
+use std::time::{Duration, SystemTime};
+
+use rustix::fs::{FlockOperation, flock};
+
+use crate::linux::clock;
+use crate::linux::events::run_dir;
+use crate::linux::pool::Worker;
+use crate::model::{Guid, Moment, PortNumber, TRAP_GAP, TrapError};
+
+/// Less than the engine's own gap, so that a lone engine is never refused.
+const GAP: Duration = TRAP_GAP.saturating_sub(Duration::from_millis(250));
+
+/// Calls `send`, unless the port has just had a trap.
+pub fn keep(
+    worker: &Worker,
+    node: Guid,
+    port: PortNumber,
+    send: impl FnOnce() -> Result<(), TrapError>,
+) -> Result<(), TrapError> {
+    let name = format!("trap-{node}-{port}");
+    match open_turn(worker, &name) {
+        Ok(Some(file)) => {
+            let sent = send();
+            // Again, in case the sending was held up.
+            note_time(&file).ok();
+            sent
+        }
+        Ok(None) => Err(TrapError::TooSoon),
+        Err(_) => {
+            // With nowhere to note the time, whoever holds this name for a whole gap knows that no trap went out in it.
+            let name = SocketAddr::from_abstract_name(worker.root.run_file(&name).as_os_str().as_bytes());
+            let _held = name.and_then(|name| UnixDatagram::bind_addr(&name)).or(Err(TrapError::TooSoon))?;
+            std::thread::sleep(GAP);
+            send()
+        }
+    }
+}
+
+/// The locked file, if it is our turn.
+fn open_turn(worker: &Worker, name: &str) -> io::Result<Option<File>> {
+    let file = run_dir::open_private(&worker.root, name)?;
+    flock(&file, FlockOperation::LockExclusive)?;
+    let last = Moment(file.metadata()?.modified()?.duration_since(SystemTime::UNIX_EPOCH).unwrap_or_default());
+    if (last..last + GAP).contains(&clock::now()) {
+        return Ok(None);
+    }
+    // Before sending, in case we are killed.
+    note_time(&file)?;
+    Ok(Some(file))
+}
+
+/// The monotonic time goes into the file's own time stamp, which a full file system still takes.
+fn note_time(file: &File) -> io::Result<()> {
+    file.set_modified(SystemTime::UNIX_EPOCH + clock::now().0)
+}

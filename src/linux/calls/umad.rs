@@ -1,0 +1,103 @@
+//! A port's umad device. An open one pins `ib_umad`, so each lives for one exchange.
+
+use std::fs::{self, File, OpenOptions};
+use std::io::{self, Read, Write};
+use std::os::unix::fs::OpenOptionsExt;
+use std::path::PathBuf;
+use std::time::Duration;
+
+use rustix::event::{PollFd, PollFlags, Timespec};
+use rustix::io::Errno;
+use rustix::ioctl::{Opcode, Updater, ioctl, opcode};
+use zerocopy::{FromBytes, IntoBytes};
+
+use super::device::DeviceHandle;
+use crate::linux::clock;
+use crate::model::PortNumber;
+use crate::wire::mad::{self, Class, MAD_BYTES, Mad};
+use crate::wire::umad::{Address, Envelope, Registration};
+
+const REGISTER_AGENT2: Opcode = opcode::read_write::<Registration>(0x1b, 4);
+
+/// Never `issmN`: opening that would declare the port an SM.
+fn find(device: DeviceHandle<'_>, port: PortNumber) -> io::Result<PathBuf> {
+    let serves_port = |entry: &fs::DirEntry| {
+        entry.file_name().as_encoded_bytes().starts_with(b"umad")
+            && fs::read(entry.path().join("ibdev"))
+                .is_ok_and(|name| name.strip_suffix(b"\n") == Some(device.identity.name.as_bytes()))
+            && fs::read_to_string(entry.path().join("port")).is_ok_and(|number| number.trim_end().parse() == Ok(port))
+    };
+    // The kernel gives umad devices the RDMA device's own parent, so other cards' need not be read.
+    let siblings = device.path("../../infiniband_mad");
+    let entry = fs::read_dir(siblings)?.flatten().find(serves_port);
+    Ok(device.worker.root.join("/dev/infiniband").join(entry.ok_or(io::ErrorKind::NotFound)?.file_name()))
+}
+
+pub struct Agent {
+    file: File,
+    id: u32,
+    class: Class,
+}
+
+impl Agent {
+    pub fn open(device: DeviceHandle<'_>, port: PortNumber, class: Class) -> io::Result<Agent> {
+        // The removal of a device does not end a blocking read.
+        let file =
+            OpenOptions::new().read(true).write(true).custom_flags(libc::O_NONBLOCK).open(find(device, port)?)?;
+        let mut registration = Registration::new(class);
+        #[allow(unsafe_code)]
+        // SAFETY: the request reads and updates one `ib_user_mad_reg_req2`, which `Registration` mirrors.
+        unsafe {
+            ioctl(&file, Updater::<REGISTER_AGENT2, Registration>::new(&mut registration))?;
+        }
+        Ok(Agent { file, id: registration.agent, class })
+    }
+
+    /// Sends a MAD that has no reply.
+    pub fn send(&self, to: Address, mad: &Mad) -> io::Result<()> {
+        self.post(to, mad, Duration::ZERO)
+    }
+
+    /// Sends `request` once. `None` if no reply has begun within `timeout`.
+    pub fn exchange(&self, to: Address, request: &Mad, timeout: Duration) -> io::Result<Option<Vec<u8>>> {
+        // The kernel reports the timeout, and gives a table that is under way 40 s to complete.
+        let give_up = clock::now() + timeout + Duration::from_secs(45);
+        self.post(to, request, timeout)?;
+        while clock::now() < give_up {
+            let patience = Timespec::try_from(give_up.since(clock::now())).ok();
+            match rustix::event::poll(&mut [PollFd::new(&self.file, PollFlags::IN)], patience.as_ref()) {
+                Ok(_) | Err(Errno::INTR) => {}
+                Err(error) => return Err(error.into()),
+            }
+            match self.receive() {
+                Err(error) if error.kind() == io::ErrorKind::WouldBlock => {}
+                Ok(Some(reply)) if !mad::answers(&reply, request) => {}
+                received => return received,
+            }
+        }
+        Ok(None)
+    }
+
+    fn post(&self, to: Address, mad: &Mad, timeout: Duration) -> io::Result<()> {
+        let envelope = Envelope::new(self.id, self.class, to, timeout);
+        (&self.file).write_all(&[envelope.as_bytes(), mad].concat())
+    }
+
+    /// `None` is our own request, come back unanswered.
+    fn receive(&self) -> io::Result<Option<Vec<u8>>> {
+        let mut buffer = vec![0; size_of::<Envelope>() + MAD_BYTES];
+        loop {
+            let read = (&self.file).read(&mut buffer);
+            let (envelope, _) = Envelope::read_from_prefix(&buffer).or(Err(io::ErrorKind::InvalidData))?;
+            match read {
+                // A table does not fit, and the envelope says how large it is.
+                Err(error) if error.raw_os_error() == Some(libc::ENOSPC) && envelope.length as usize > buffer.len() => {
+                    buffer.resize(envelope.length as usize, 0);
+                }
+                Err(error) => return Err(error),
+                Ok(_) if envelope.status != 0 => return Ok(None),
+                Ok(length) => return Ok(buffer.get(size_of::<Envelope>()..length).map(Vec::from)),
+            }
+        }
+    }
+}

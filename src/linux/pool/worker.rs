@@ -1,0 +1,42 @@
+//! A worker's whole life, and what it tells its parent.
+
+use std::fs::File;
+use std::io::{self, Read, Write};
+
+use zerocopy::{FromBytes, Immutable, IntoBytes};
+
+use crate::linux::root::Root;
+
+/// The proof that we are in a forked worker, and so may block.
+pub struct Worker {
+    pub(in crate::linux) root: Root,
+}
+
+/// A job's place in its batch.
+pub(super) type Ticket = u16;
+pub(super) const NO_TICKET: Ticket = Ticket::MAX;
+
+/// It gives its reply as bytes.
+pub(super) type Work = Box<dyn Fn(&Worker) -> Vec<u8>>;
+
+/// Comes before each reply. By `next`, the parent knows which job a worker had if it is killed.
+#[derive(FromBytes, IntoBytes, Immutable)]
+#[repr(C)]
+pub(super) struct Header {
+    pub done: Ticket,
+    pub next: Ticket,
+    pub reply_bytes: u32,
+}
+
+pub(super) fn work(root: &Root, jobs: &[Work], mut tickets: &File, mut to_parent: &File) -> io::Result<()> {
+    let worker = Worker { root: root.clone() };
+    let (mut done, mut reply) = (NO_TICKET, Vec::new());
+    loop {
+        let mut next = NO_TICKET;
+        tickets.read_exact(next.as_mut_bytes()).ok();
+        let header = Header { done, next, reply_bytes: reply.len() as u32 };
+        to_parent.write_all(&[header.as_bytes(), &reply].concat())?;
+        let Some(job) = jobs.get(usize::from(next)) else { return Ok(()) };
+        (done, reply) = (next, job(&worker));
+    }
+}

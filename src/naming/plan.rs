@@ -1,0 +1,93 @@
+//! Naming all of a host's devices together, since shortening depends on them all.
+
+use std::collections::BTreeSet;
+
+use serde::{Deserialize, Serialize};
+
+use super::description::{self, Description};
+use super::fit::{Draft, Fields, Measure, Missing};
+use super::host::Host;
+use super::rules::{Choice, Rules};
+use crate::model::{Identity, Traits};
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Wanted {
+    Text(Description),
+    /// The format needs a hostname, and there is none yet.
+    AwaitingHost,
+    /// The rules or the format need to know more of the device.
+    AwaitingTraits,
+    /// The settings leave this device alone.
+    Excluded,
+}
+
+/// Something about the names that an administrator should hear once.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub enum Warning {
+    Shortened,
+    NotTwoWords,
+    Quotes,
+    Duplicate,
+}
+
+#[derive(Clone, Copy)]
+pub struct Candidate<'a> {
+    pub identity: &'a Identity,
+    pub traits: Option<&'a Traits>,
+    /// For `%n`.
+    pub number: Option<u32>,
+}
+
+pub struct Plan {
+    /// In the order of the devices given.
+    pub wanted: Vec<Wanted>,
+    pub warnings: BTreeSet<Warning>,
+}
+
+pub fn plan(rules: &Rules, host: Option<&Host>, devices: &[Candidate<'_>]) -> Plan {
+    let drafts: Vec<Result<Draft<'_>, Wanted>> = devices.iter().map(|device| draft(rules, host, device)).collect();
+    let measure = Measure::of(drafts.iter().flatten());
+    let finish = |draft: &Result<Draft<'_>, Wanted>| match draft {
+        // rdma-ndd leaves a card alone when its format gives no text.
+        Ok(draft) => Description::new(&draft.finish(&measure)).map_or(Wanted::Excluded, Wanted::Text),
+        Err(wanted) => wanted.clone(),
+    };
+    let wanted: Vec<Wanted> = drafts.iter().map(finish).collect();
+    let mut warnings = warnings(&wanted);
+    if measure.shortens() {
+        warnings.insert(Warning::Shortened);
+    }
+    Plan { wanted, warnings }
+}
+
+fn draft<'a>(rules: &'a Rules, host: Option<&Host>, device: &Candidate<'_>) -> Result<Draft<'a>, Wanted> {
+    let Candidate { identity, traits, number } = *device;
+    let format = match rules.choose(identity, traits) {
+        Choice::Format(format) => format,
+        Choice::Excluded => return Err(Wanted::Excluded),
+        Choice::Undecided => return Err(Wanted::AwaitingTraits),
+    };
+    let fields = Fields { host, device: identity, guid: traits.map(|traits| traits.guid), number };
+    Draft::new(format, &fields).map_err(|missing| match missing {
+        Missing::Host => Wanted::AwaitingHost,
+        Missing::Traits => Wanted::AwaitingTraits,
+    })
+}
+
+fn warnings(wanted: &[Wanted]) -> BTreeSet<Warning> {
+    let mut warnings = BTreeSet::new();
+    let mut seen = BTreeSet::new();
+    for wanted in wanted {
+        let Wanted::Text(text) = wanted else { continue };
+        if !description::has_two_words(text.as_str()) {
+            warnings.insert(Warning::NotTwoWords);
+        }
+        if description::has_quotes(text.as_str()) {
+            warnings.insert(Warning::Quotes);
+        }
+        if !seen.insert(text) {
+            warnings.insert(Warning::Duplicate);
+        }
+    }
+    warnings
+}

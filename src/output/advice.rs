@@ -1,0 +1,125 @@
+//! What a verdict calls for, and what else an administrator should know. The words are not escaped.
+
+use super::errors::{Explain, NOT_ACTIVE, span};
+use crate::engine::{Reason, Row, Verdict};
+use crate::naming::{Host, Warning};
+
+const UNIT: &str = "rdma-ndd.service";
+
+pub fn advice(row: &Row) -> Option<String> {
+    let reason = row.reason.as_ref()?;
+    Some(match (row.verdict, reason) {
+        (Verdict::Stale, Reason::NotMended) => "run nodedescd --once to make the SM read the card again".to_owned(),
+        (Verdict::Unverified, _) => format!("cannot verify: {}", cause(reason)),
+        // We have found it stale, and the reason is that of a daemon which has yet to.
+        (Verdict::Stale, Reason::WaitsToAsk(wait)) => {
+            format!("the daemon asks the SA in {}, and then mends it", span(*wait))
+        }
+        (Verdict::Stale, Reason::Asking) => "the daemon is asking the SA, and then mends it".to_owned(),
+        (Verdict::Stale, Reason::Sa(error)) => format!("the daemon will ask again; last time, {}", error.explain()),
+        _ => cause(reason),
+    })
+}
+
+/// What `--once` would do, in place of advising to run it.
+pub fn dry_run(row: &Row) -> Option<String> {
+    match (row.verdict, &row.wanted) {
+        (Verdict::WrongCard, Some(wanted)) => Some(format!("would write \"{}\"", wanted.to_string_lossy())),
+        (Verdict::Stale, _) => Some("would make the SM read the card again".to_owned()),
+        _ => advice(row),
+    }
+}
+
+fn cause(reason: &Reason) -> String {
+    match reason {
+        Reason::NoHostname => "the host has no name yet, or only a placeholder; give it its name".into(),
+        Reason::Unreadable(fault) => fault.explain(),
+        Reason::FirmwareHung => "the card's firmware does not answer; see dmesg".into(),
+        Reason::NotReadYet => "the ports have not been read yet".into(),
+        Reason::NotMended => "run nodedescd --once to write the name".into(),
+        Reason::Contested => "another program keeps replacing the name; stop it, or set mend = false".into(),
+        Reason::WriteFailed(error) => format!("cannot write the name: {}", error.explain()),
+        Reason::WritePending => "the name is about to be written".into(),
+        Reason::NotActive => NOT_ACTIVE.into(),
+        Reason::WaitsToAsk(wait) if wait.is_zero() => "waiting to ask the SA".into(),
+        Reason::WaitsToAsk(wait) => format!("waiting to ask the SA, in {}", span(*wait)),
+        Reason::Asking => "the SA has not answered yet".into(),
+        Reason::Sa(error) => error.explain(),
+        Reason::Notifying { traps: 0, rewrites: 0, .. } => "the SM is about to be made to read the card again".into(),
+        Reason::Notifying { traps: 0, rewrites, next } => format!(
+            "the port cannot send traps, and the SM has not read the card after {}; next try in {}",
+            count(*rewrites as usize, "more write"),
+            span(*next)
+        ),
+        Reason::Notifying { traps, next, .. } => format!(
+            "the SM has not read the card after {}; next try in {}. If this lasts, look for trap 144 in its log",
+            count(*traps as usize, "trap"),
+            span(*next)
+        ),
+    }
+}
+
+pub fn count(number: usize, noun: &str) -> String {
+    if number == 1 { format!("1 {noun}") } else { format!("{number} {noun}s") }
+}
+
+/// Something beside the verdicts. It never changes the exit code.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Remark {
+    NoDevices {
+        has_rdma_core: bool,
+    },
+    StockDaemon,
+    NoDaemon,
+    DaemonHung,
+    OtherSettings,
+    FileChanged,
+    FromDaemon,
+    LostHostname(Host),
+    Name(Warning),
+    /// A flaw of the settings, in the words of whoever found it.
+    Settings(String),
+}
+
+impl Explain for Remark {
+    fn explain(&self) -> String {
+        match self {
+            Remark::NoDevices { has_rdma_core: true } => "this host has no RDMA devices".into(),
+            Remark::NoDevices { has_rdma_core: false } => {
+                "this host has no RDMA devices, since ib_core is not loaded".into()
+            }
+            Remark::StockDaemon => format!(
+                "the stock rdma-ndd is running, which never checks the SM; see `systemctl cat {UNIT}` for what starts it"
+            ),
+            Remark::NoDaemon => "the nodedescd daemon is not running, so nothing keeps these names right".into(),
+            Remark::DaemonHung => format!("the nodedescd daemon does not answer; run `systemctl restart {UNIT}`"),
+            Remark::OtherSettings => {
+                "the running daemon has other settings than this command, and will enforce its own".into()
+            }
+            Remark::FileChanged => format!("the settings file has changed; apply it with `systemctl reload {UNIT}`"),
+            Remark::FromDaemon => "these are the daemon's verdicts; as root, status asks each SM afresh".into(),
+            Remark::LostHostname(host) => {
+                format!(
+                    "the host has only a placeholder for a name now, so the cards keep its last one, {}",
+                    host.full()
+                )
+            }
+            Remark::Name(warning) => warning.explain(),
+            Remark::Settings(words) => words.clone(),
+        }
+    }
+}
+
+impl Explain for Warning {
+    fn explain(&self) -> String {
+        match self {
+            Warning::Shortened => {
+                "a name is over 63 bytes, so it is shortened; every host and card keeps a name of its own"
+            }
+            Warning::NotTwoWords => "a name is not exactly two words; topograph drops such adapters",
+            Warning::Quotes => "a name holds quotes, which break readers of ibnetdiscover's output",
+            Warning::Duplicate => "two cards get the same name; put %d, %n, %g or %p in the format to tell them apart",
+        }
+        .into()
+    }
+}

@@ -1,0 +1,93 @@
+//! The facts about a card, for people.
+
+use std::fmt::{self, Display};
+
+use super::table::columns;
+use crate::analysis::card::{CardFacts, Model};
+use crate::analysis::link::{Best, Diagnosis, Limit, LinkFacts};
+use crate::model::Printable;
+use crate::wire::node_record::NodeKind;
+use crate::wire::port_info_record::{Speed, Width};
+
+impl Display for CardFacts {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Model { model, pci_id, psid, .. } = &self.model;
+        let slot = self.pci_address.as_ref().map(|address| format!(" at {address}")).unwrap_or_default();
+        let mut lines = vec![
+            line("model", known(model.as_ref())),
+            line("PCI id", known(pci_id.as_ref()) + &slot),
+            line("PSID", known(psid.as_ref())),
+            line("firmware", firmware(&self.model)),
+        ];
+        lines.extend(self.error.iter().map(|error| line("error", error.clone())));
+        lines.extend(self.links.iter().flat_map(link));
+        writeln!(f, "{}", Printable(&self.device))?;
+        columns(f, &lines)
+    }
+}
+
+fn line(label: &str, text: String) -> [String; 2] {
+    [format!("  {label}"), text]
+}
+
+fn known(value: Option<impl Display>) -> String {
+    value.map_or("unknown".to_owned(), |value| value.to_string())
+}
+
+fn firmware(model: &Model) -> String {
+    let running = known(model.firmware.as_ref());
+    match (model.awaits_reset, &model.stored_firmware) {
+        (Some(true), Some(stored)) => format!("{running} is running; {stored} is flashed, and waits for a reset"),
+        (Some(false), _) => format!("{running} is running, and is what is flashed"),
+        _ if model.firmware.is_some() => format!("{running} is running; what is flashed is unknown"),
+        _ => running,
+    }
+}
+
+fn link(link: &LinkFacts) -> Vec<[String; 2]> {
+    let label = format!("port {}", link.port);
+    let active = rate(link.width.active, link.speed.active);
+    let Some(peer) = &link.peer else {
+        let cause = known(link.error.as_ref());
+        return vec![line(&label, active), line("", format!("the peer and the limit are unknown: {cause}"))];
+    };
+    let far = if peer.kind == NodeKind::Switch { "the switch" } else { "the other card" };
+    let abilities =
+        [ability("this card", link.width.card, link.speed.card), ability(far, link.width.peer, link.speed.peer)];
+    let limits: Vec<String> =
+        limit("width", &link.width, far).into_iter().chain(limit("speed", &link.speed, far)).collect();
+    let limits = if limits.is_empty() { vec!["both ends are at their best".to_owned()] } else { limits };
+    let details = [abilities.join("; ")].into_iter().chain(limits).map(|text| line("", text));
+    [line(&label, format!("{active} to {peer}"))].into_iter().chain(details).collect()
+}
+
+fn rate(width: Option<Width>, speed: Option<Speed>) -> String {
+    match (width, speed) {
+        (Some(width), Some(speed)) => format!("{width} {speed}"),
+        _ => format!("{} width, {} speed", known(width), known(speed)),
+    }
+}
+
+fn ability(end: &str, width: Best<Width>, speed: Best<Speed>) -> String {
+    let (supported, enabled) = (rate(width.supported, speed.supported), rate(width.enabled, speed.enabled));
+    if enabled == supported {
+        format!("{end} supports {supported}")
+    } else {
+        format!("{end} supports {supported}, with {enabled} enabled")
+    }
+}
+
+fn limit<T: Display + Copy>(aspect: &str, diagnosis: &Diagnosis<T>, far: &str) -> Option<String> {
+    let possible = known(diagnosis.possible);
+    let cause = match diagnosis.limit {
+        Limit::None => return None,
+        Limit::Link => {
+            format!("both ends could go faster ({possible}): suspect the cable, the port or the firmware's settings")
+        }
+        Limit::Configuration => format!("limited by configuration: both ends support {possible}"),
+        Limit::Peer => format!("limited by {far}"),
+        Limit::Card => "limited by this card".to_owned(),
+        Limit::Unknown => "the limit is unknown, since the SA's records do not add up".to_owned(),
+    };
+    Some(format!("{aspect}: {cause}"))
+}

@@ -1,0 +1,108 @@
+//! The status as metrics, in Prometheus's text format.
+
+use std::fmt::Display;
+
+use super::report::Report;
+use crate::analysis::card::CardFacts;
+use crate::analysis::link::LinkFacts;
+use crate::engine::{Counters, Row};
+use crate::model::{Printable, Text};
+
+#[derive(Clone, Copy, Debug)]
+pub enum Daemon {
+    Running(Counters),
+    /// It exists, and does not answer.
+    Hung,
+    Stopped,
+}
+
+/// The labels, and the value.
+type Sample = (Vec<String>, f64);
+
+pub fn metrics(report: &Report, daemon: Daemon) -> String {
+    let flag = |is_so: bool| [(Vec::new(), f64::from(u8::from(is_so)))];
+    let verdict = |row: &Row| (labels_of(row, [label("verdict", Some(row.verdict))]), 1.0);
+    let names = |row: &Row| {
+        let name = |key, text: &Option<Text>| label(key, text.as_ref().map(Text::to_string_lossy));
+        let labels =
+            [label("guid", row.guid), name("wanted", &row.wanted), name("card", &row.card), name("sm", &row.sm)];
+        (labels_of(row, labels), 1.0)
+    };
+    let age = |row: &Row| Some((labels_of(row, []), report.age(row)?.as_secs() as f64));
+    let rows = || report.rows.iter();
+    [
+        family(
+            "daemon_running",
+            "Whether the daemon is running and answers.",
+            flag(matches!(daemon, Daemon::Running(_))),
+        ),
+        family("daemon_hung", "Whether there is a daemon that does not answer.", flag(matches!(daemon, Daemon::Hung))),
+        family("port_verdict", "Always 1; the label is the port's verdict.", rows().map(verdict)),
+        family("port_info", "Always 1; the labels are the copies of the port's name.", rows().map(names)),
+        family("port_verdict_age_seconds", "Time since the daemon last asked the SA.", rows().filter_map(age)),
+        if let Daemon::Running(counters) = daemon { counter_metrics(counters) } else { String::new() },
+        report.cards.as_deref().map(card_metrics).unwrap_or_default(),
+    ]
+    .concat()
+}
+
+fn counter_metrics(counters: Counters) -> String {
+    let count = |count: u64| [(Vec::new(), count as f64)];
+    [
+        family("writes_total", "Names that the daemon wrote to a card.", count(counters.writes)),
+        family("repairs_total", "Times that an SM was stale and was brought to agree.", count(counters.repairs)),
+        family("overwrites_total", "Times that another program replaced a name.", count(counters.overwrites)),
+    ]
+    .concat()
+}
+
+fn card_metrics(cards: &[CardFacts]) -> String {
+    let card_info = |CardFacts { device, model, .. }: &CardFacts| {
+        let labels = vec![
+            label("device", Some(device)),
+            label("model", model.model.as_ref()),
+            label("psid", model.psid.as_ref()),
+            label("firmware", model.firmware.as_ref()),
+            label("stored_firmware", model.stored_firmware.as_ref()),
+        ];
+        (labels, 1.0)
+    };
+    let link_info = |card: &CardFacts, link: &LinkFacts| {
+        let labels = vec![
+            label("device", Some(&card.device)),
+            label("port", Some(link.port)),
+            label("width", link.width.active),
+            label("speed", link.speed.active),
+            label("width_limit", Some(link.width.limit)),
+            label("speed_limit", Some(link.speed.limit)),
+        ];
+        (labels, 1.0)
+    };
+    let links = cards.iter().flat_map(|card| card.links.iter().map(move |link| link_info(card, link)));
+    family("card_info", "Always 1; the labels are the card's model and firmware.", cards.iter().map(card_info))
+        + &family("link_info", "Always 1; the labels are the link's rate and what limits it.", links)
+}
+
+/// Nothing, if there are no samples.
+fn family(name: &str, help: &str, samples: impl IntoIterator<Item = Sample>) -> String {
+    let line = |(labels, value): Sample| match labels.as_slice() {
+        [] => format!("nodedescd_{name} {value}\n"),
+        labels => format!("nodedescd_{name}{{{}}} {value}\n", labels.join(",")),
+    };
+    let lines: String = samples.into_iter().map(line).collect();
+    if lines.is_empty() {
+        return lines;
+    }
+    let kind = if name.ends_with("_total") { "counter" } else { "gauge" };
+    format!("# HELP nodedescd_{name} {help}\n# TYPE nodedescd_{name} {kind}\n{lines}")
+}
+
+fn labels_of(row: &Row, more: impl IntoIterator<Item = String>) -> Vec<String> {
+    [label("device", Some(row.device.to_string_lossy())), label("port", row.port)].into_iter().chain(more).collect()
+}
+
+/// The value is what a terminal would be shown. To Prometheus, an empty one is no label.
+fn label(name: &str, value: Option<impl Display>) -> String {
+    let text = Printable(&value.map(|value| value.to_string()).unwrap_or_default()).to_string();
+    format!("{name}=\"{}\"", text.replace('\\', "\\\\").replace('"', "\\\""))
+}

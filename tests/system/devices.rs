@@ -1,0 +1,121 @@
+//! The scan of the devices, and a command's look at them. These have no InfiniBand port, which would need the kernel.
+
+use std::os::unix::fs::symlink;
+
+use nodedescd::app::look::look;
+use nodedescd::config::{HostSource, Settings};
+use nodedescd::engine::{Duties, Memory, Row, Verdict};
+use nodedescd::linux::calls::device::DeviceHandle;
+use nodedescd::linux::calls::identify;
+use nodedescd::linux::clock;
+use nodedescd::linux::events::watcher::{Change, DeviceWatcher};
+use nodedescd::model::{Driver, Fatal, Identity, Text};
+use nodedescd::output::advice::advice;
+
+use crate::*;
+
+fn add_device(tree: &Tree, parent: &str, name: &str, ports: u32) {
+    let directory = format!("/sys/devices/{parent}/infiniband/{name}");
+    tree.write(&format!("{directory}/node_desc"), format!("node07 {name}\n"));
+    tree.write(&format!("{directory}/node_guid"), "0002:c903:00a1:b2c3\n");
+    (1..=ports).for_each(|port| drop(tree.write(&format!("{directory}/ports/{port}/link_layer"), "Ethernet\n")));
+    symlink("../..", tree.path(&format!("{directory}/device"))).unwrap();
+    symlink(format!("../../devices/{parent}/infiniband/{name}"), tree.path(&format!("/sys/class/infiniband/{name}")))
+        .unwrap();
+}
+
+fn seen(watcher: &mut DeviceWatcher) -> Vec<Identity> {
+    let identity = |change| if let Change::Seen(identity, _) = change { identity } else { panic!("{change:?}") };
+    let mut identities: Vec<Identity> = watcher.scan().unwrap().into_iter().map(identity).collect();
+    identities.sort_by_key(|identity| identity.name.clone());
+    identities
+}
+
+fn status(tree: &Tree) -> Result<Vec<Row>, Fatal> {
+    let settings = Settings { host: HostSource::Label("node07".to_owned()), ..Settings::default() };
+    let engine = tree.run(async |pool| look(pool, settings, Duties::STATUS, Memory::default(), DEADLINE).await);
+    Ok(engine?.snapshot(clock::now()).rows)
+}
+
+#[test]
+fn a_scan_tells_only_of_what_has_come_gone_or_been_renamed() {
+    let tree = Tree::new();
+    add_device(&tree, "pci0000:3a/0000:3a:00.0/0000:3b:00.1", "mlx5_0", 1);
+    let mut watcher = DeviceWatcher::new(tree.root());
+    let first = seen(&mut watcher).remove(0);
+    assert_eq!((first.pci_address.as_deref(), first.shares_parent), (Some("0000:3b:00.1"), false));
+    assert_eq!((watcher.read(first.id), watcher.scan()), (Ok(Text::new("node07 mlx5_0")), Ok(Vec::new())));
+
+    fs::rename(tree.path("/sys/class/infiniband/mlx5_0"), tree.path("/sys/class/infiniband/ibp59s0")).unwrap();
+    assert_eq!(seen(&mut watcher), [Identity { name: Text::new("ibp59s0"), ..first.clone() }]);
+
+    add_device(&tree, "pci0000:3a/0000:3a:00.0/0000:3b:00.1", "smi0", 1);
+    assert!(seen(&mut watcher)[0].shares_parent);
+    fs::remove_file(tree.path("/sys/class/infiniband/ibp59s0")).unwrap();
+    assert_eq!(watcher.scan(), Ok(vec![Change::Gone(first.id)]));
+}
+
+#[test]
+fn a_write_to_a_card_is_noticed() {
+    let tree = Tree::new();
+    ["a", "b"].into_iter().for_each(|name| add_device(&tree, name, name, 1));
+    tree.run(async |_| {
+        let mut watcher = DeviceWatcher::watching(tree.root());
+        let ids: Vec<_> = seen(&mut watcher).into_iter().map(|identity| identity.id).collect();
+        assert!(ids.iter().all(|&id| watcher.read(id).is_ok()));
+        tree.write("/sys/class/infiniband/b/node_desc", "rival\n\n");
+        watcher.ready().await;
+        assert_eq!((watcher.touched(false), watcher.read(ids[1])), (vec![ids[1]], Ok(Text::new("rival\n"))));
+    });
+}
+
+#[test]
+fn a_virtual_function_and_a_driver_are_known_by_any_of_their_signs() {
+    let tree = Tree::new();
+    ["a", "b", "c", "d", "hfi1_0"].into_iter().for_each(|name| add_device(&tree, name, name, 1));
+    symlink("../elsewhere", tree.path("/sys/devices/a/physfn")).unwrap();
+    tree.write("/sys/class/infiniband/b/hca_type", "MT4126\n");
+    symlink("../../bus/pci/drivers/ib_qib", tree.path("/sys/devices/c/driver")).unwrap();
+    tree.write("/sys/class/infiniband/d/hca_type", "MT4129\n");
+    let devices = seen(&mut DeviceWatcher::new(tree.root()));
+    let kinds = move |worker: &_| {
+        let traits = devices.iter().map(|device| identify::traits(DeviceHandle::new(worker, device)).unwrap());
+        traits.map(|traits| (traits.is_virtual, traits.driver)).collect::<Vec<_>>()
+    };
+    let other = |is_virtual| (is_virtual, Driver::Other);
+    assert_eq!(
+        tree.run(async |pool| pool.run(DEADLINE, kinds).await).unwrap(),
+        [other(true), other(true), (false, Driver::Qib), other(false), (false, Driver::Hfi1)]
+    );
+}
+
+#[test]
+fn every_listed_device_has_one_row_and_an_error_names_its_path() {
+    let tree = Tree::new();
+    for (name, ports) in [("a", 1), ("b", 300), ("c", 1), ("d", 1)] {
+        add_device(&tree, name, name, ports);
+    }
+    let missing = ["c/node_guid", "d/node_desc"].map(|file| tree.path(&format!("/sys/class/infiniband/{file}")));
+    missing.iter().for_each(|path| fs::remove_file(path).unwrap());
+    let rows = status(&tree).unwrap();
+    assert_eq!(
+        rows.iter().map(|row| (row.port, row.verdict)).collect::<Vec<_>>(),
+        [
+            (Some(1), Verdict::Ethernet),
+            (None, Verdict::Ethernet),
+            (None, Verdict::Unverified),
+            (Some(1), Verdict::Unverified)
+        ]
+    );
+    for (row, path) in rows[2..].iter().zip(missing) {
+        assert!(advice(row).unwrap().contains(path.to_str().unwrap()), "{:?}", advice(row));
+    }
+}
+
+#[test]
+fn no_sysfs_is_an_error_and_no_rdma_core_is_none() {
+    let tree = Tree::new();
+    assert!(status(&tree).unwrap_err().message.contains("sys/class: No such file or directory"));
+    tree.path("/sys/class/net");
+    assert_eq!(status(&tree).unwrap(), []);
+}

@@ -1,0 +1,96 @@
+//! Where the machine's name comes from, and when the kernel's is not to be believed.
+
+use nodedescd::app::host_reader;
+use nodedescd::config::HostSource;
+use nodedescd::linux::calls::{hostname, systemctl};
+use nodedescd::naming::Host;
+use rustix::fs::{CWD, FileType, Mode, mknodat};
+
+use crate::*;
+
+fn is_published(name: &str, files: &[(&str, &str)]) -> bool {
+    let tree = Tree::new();
+    files.iter().for_each(|(path, content)| drop(tree.write(path, content)));
+    let clues = tree.run(async |pool| pool.run(DEADLINE, hostname::clues).await).unwrap();
+    Host::of_kernel(name, &clues, &[]).is_some()
+}
+
+#[test]
+fn the_distributions_fallback_is_a_name_only_if_somebody_chose_it() {
+    for fallback in
+        [("/etc/os-release", "ID=x\nDEFAULT_HOSTNAME=\"fedora\"\n"), ("/run/systemd/default-hostname", "fedora\n")]
+    {
+        assert!(!is_published("fedora", &[fallback]) && is_published("node07", &[fallback]));
+        assert!(is_published("fedora", &[fallback, ("/etc/hostname", "fedora\r\n")]));
+    }
+}
+
+#[test]
+fn an_images_name_needs_the_kernels_command_line() {
+    let in_initramfs = [("/etc/hostname", "build\n"), ("/etc/initrd-release", "")];
+    let inherited = [("/run/nodedescd/image-hostname", "build\n")];
+    for files in [&in_initramfs[..], &inherited] {
+        assert!(!is_published("build", files) && is_published("node07", files));
+        for (line, vouches) in
+            [("quiet hostname=build", true), ("ip=::::build:ib0:dhcp", true), ("hostname=build2", false)]
+        {
+            assert_eq!(is_published("build", &[files, &[("/proc/cmdline", line)]].concat()), vouches, "{line}");
+        }
+    }
+    assert!(is_published("build", &[inherited[0], in_initramfs[0]]));
+}
+
+#[test]
+fn a_containers_own_hostname_is_not_the_machines() {
+    // Any inode but that of the first namespace.
+    let own_namespace = ("/proc/self/ns/uts", "");
+    assert!(!is_published("pod-7", &[own_namespace, ("/run/.containerenv", ""), ("/etc/hostname", "pod-7")]));
+    assert!(is_published("node07", &[("/.dockerenv", "")]));
+}
+
+fn read_host_file(tree: &Tree) -> Result<Option<String>, String> {
+    let source = HostSource::File(tree.path("/name"));
+    let host = tree.run(async |pool| pool.run(DEADLINE, move |worker| host_reader::read(worker, &source, &[])).await);
+    Ok(host.unwrap()?.map(|host| host.full().to_owned()))
+}
+
+#[test]
+fn a_host_file_gives_one_word_or_nothing_or_an_error() {
+    let tree = Tree::new();
+    assert_eq!(read_host_file(&tree), Ok(None));
+    let read = |content: &str| {
+        tree.write("/name", content);
+        read_host_file(&tree)
+    };
+    for content in ["n7", "n7\n", "\u{feff}# set at boot\r\n\r\n n7 \r\n"] {
+        assert_eq!(read(content), Ok(Some("n7".to_owned())), "{content:?}");
+    }
+    assert_eq!([read(""), read("localhost\n")], [Ok(None), Ok(None)]);
+    for content in ["HOST = n7", "a\nb", &"n".repeat(256)] {
+        assert!(read(content).unwrap_err().contains("single word"));
+    }
+}
+
+#[test]
+fn a_fifo_is_refused_and_not_waited_for() {
+    let tree = Tree::new();
+    mknodat(CWD, tree.path("/name"), FileType::Fifo, Mode::RWXU, 0).unwrap();
+    assert_eq!(read_host_file(&tree), Err("it is not a regular file".to_owned()));
+}
+
+#[test]
+fn the_units_environment_is_read_and_its_files_win() {
+    let tree = Tree::new();
+    let inline = "Environment=A=1 \"FORMAT=%h rack7-%d\" FORMAT2=no\n";
+    let file = tree.write("/environment", "# site\r\nFORMAT=old\r\nFORMAT=\"%h HCA-%n\"\r\n");
+    let both = format!(
+        "{inline}EnvironmentFiles={} (ignore_errors=no)\nEnvironmentFiles=/missing (ignore_errors=yes)\n",
+        file.display()
+    );
+    let read = move |worker: &_| {
+        [(inline, "FORMAT"), (inline, "FORM"), (&both, "FORMAT")]
+            .map(|(unit, key)| systemctl::variable_in(worker, unit, key))
+    };
+    let values = tree.run(async |pool| pool.run(DEADLINE, read).await).unwrap();
+    assert_eq!(values.each_ref().map(Option::as_deref), [Some("%h rack7-%d"), None, Some("%h HCA-%n")]);
+}
