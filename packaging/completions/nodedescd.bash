@@ -2,8 +2,8 @@
 # Completions for nodedescd(8).
 
 _nodedescd() {
-    local current=$2 previous=$3 word words='--config --format --debug --help'
-    local own='status audit help --once --timeout --dry-run --foreground --systemd --version'
+    local current=$2 previous=$3 word words='--config --format --host --debug --help'
+    local own='status audit preview help --once --timeout --dry-run --foreground --systemd --version'
     COMPREPLY=()
     # bash splits --config=FILE into three words.
     [[ $previous != = ]] || previous=${COMP_WORDS[COMP_CWORD - 2]}
@@ -12,13 +12,14 @@ _nodedescd() {
         compopt -o default 2>/dev/null
         return 0
         ;;
-    --format | --timeout) return 0 ;;
+    --format | --host | --timeout | --devices) return 0 ;;
     esac
     for word in "${COMP_WORDS[@]:1:COMP_CWORD-1}"; do
         case $word in
         status) own='--verbose --json --prometheus' ;;
         audit) own='--ask-nodes --json' ;;
-        help) own='status audit' words='' ;;
+        preview) own='--devices --shared-image' ;;
+        help) own='status audit preview' words='' ;;
         *) continue ;;
         esac
         break

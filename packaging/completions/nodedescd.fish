@@ -1,16 +1,18 @@
 # Completions for nodedescd(8).
 
-set -l bare 'not __fish_seen_subcommand_from status audit help'
-set -l choosing 'not __fish_seen_subcommand_from status audit'
+set -l bare 'not __fish_seen_subcommand_from status audit preview help'
+set -l choosing 'not __fish_seen_subcommand_from status audit preview'
 
 complete -c nodedescd -f
 complete -c nodedescd -l config -r -F -d 'Read settings from a file'
 complete -c nodedescd -l format -x -d 'Name devices by a format'
+complete -c nodedescd -l host -x -d 'Use a name in place of the hostname'
 complete -c nodedescd -s d -l debug -d 'Log every call to a card or an SA'
 complete -c nodedescd -s h -l help -d 'Print help'
 
 complete -c nodedescd -n $choosing -a status -d "Show each port's wanted name, the card's and the SM's"
 complete -c nodedescd -n $choosing -a audit -d 'List the bad names across each attached fabric'
+complete -c nodedescd -n $choosing -a preview -d 'Check the settings and print the names'
 complete -c nodedescd -n $bare -a help -d 'Print help on a command'
 complete -c nodedescd -n $bare -l once -d 'Write, verify and repair the names, and exit'
 complete -c nodedescd -n $bare -l timeout -x -d 'With --once, give up after this many seconds'
@@ -23,3 +25,5 @@ complete -c nodedescd -n '__fish_seen_subcommand_from status' -s v -l verbose -d
 complete -c nodedescd -n '__fish_seen_subcommand_from status' -l prometheus -d 'Print metrics for node_exporter'
 complete -c nodedescd -n '__fish_seen_subcommand_from audit' -l ask-nodes -d 'Also ask every adapter for its name'
 complete -c nodedescd -n '__fish_seen_subcommand_from status audit' -l json -d 'Print JSON'
+complete -c nodedescd -n '__fish_seen_subcommand_from preview' -l devices -x -d 'Name these devices'
+complete -c nodedescd -n '__fish_seen_subcommand_from preview' -l shared-image -d 'Check that one image can boot many hosts'

@@ -5,12 +5,14 @@ local curcontext=$curcontext state line
 local -a common=(
     '--config=[read settings from a file]:settings file:_files'
     '--format=[name devices by a format]:format:'
+    '--host=[use a name in place of the hostname]:name:'
     '(-d --debug)'{-d,--debug}'[log every call to a card or an SA]'
     '(- *)'{-h,--help}'[print help]'
 )
 local -a commands=(
     "status:show each port's wanted name, the card's and the SM's"
     'audit:list the bad names across each attached fabric'
+    'preview:check the settings and print the names'
     'help:print help on a command'
 )
 
@@ -36,6 +38,11 @@ audit)
     _arguments -s $common \
         '--ask-nodes[also ask every adapter for its name]' \
         '--json[print JSON]'
+    ;;
+preview)
+    _arguments -s $common \
+        '(--shared-image)--devices=[name these devices]:devices:' \
+        '(--devices)--shared-image[check that one image can boot many hosts]'
     ;;
 help) _describe command commands ;;
 esac

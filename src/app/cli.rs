@@ -7,7 +7,7 @@ use std::time::Duration;
 use clap::{Parser, Subcommand};
 use tracing::level_filters::LevelFilter;
 
-use super::{audit, daemon, log, once, runtime, status};
+use super::{audit, daemon, log, once, preview, runtime, status};
 use crate::config::{FORMAT_VARIABLE, Sources};
 use crate::linux::pool::Pool;
 use crate::linux::root::Root;
@@ -72,6 +72,8 @@ enum Command {
     Status(status::Options),
     /// List the bad names across each attached fabric; changes nothing
     Audit(audit::Options),
+    /// Check the settings and print the names that they give; needs no card and no root
+    Preview(preview::Options),
 }
 
 fn seconds(text: &str) -> Result<Duration, String> {
@@ -114,6 +116,7 @@ impl Cli {
         match &self.command {
             Some(Command::Status(options)) => status::run(pool, sources, options).await,
             Some(Command::Audit(options)) => audit::run(pool, sources, options).await,
+            Some(Command::Preview(options)) => preview::run(pool, sources, options).await,
             None => {
                 let timeout = self.timeout.unwrap_or(once::DEFAULT_TIMEOUT);
                 once::run(pool, sources, &once::Options { timeout, dry_run: self.dry_run }).await

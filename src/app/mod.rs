@@ -9,6 +9,7 @@ mod jobs;
 mod log;
 pub mod look;
 mod once;
+mod preview;
 mod progress;
 pub mod protocol;
 mod queries;

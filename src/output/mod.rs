@@ -6,6 +6,7 @@ pub mod errors;
 mod hardware;
 mod json;
 pub mod log;
+pub mod preview;
 pub mod prometheus;
 mod report;
 mod status;

@@ -5,6 +5,30 @@ use std::fmt;
 use crate::analysis::peer::Peer;
 use crate::model::{PortNumber, Printable};
 
+/// The most columns that a line takes, unless one word is wider.
+pub const WIDTH: usize = 100;
+
+/// Text folded to fit, with its further lines indented. It is escaped here.
+pub fn paragraph(f: &mut impl fmt::Write, text: &str) -> fmt::Result {
+    hanging(f, "", "  ", text)
+}
+
+/// The same, with what begins the first line and what begins the others.
+pub fn hanging(f: &mut impl fmt::Write, first: &str, further: &str, text: &str) -> fmt::Result {
+    let mut line = first.to_owned();
+    for (index, word) in Printable(text).to_string().split(' ').enumerate() {
+        if index == 0 {
+            line += word;
+        } else if line.chars().count() + 1 + word.chars().count() > WIDTH {
+            writeln!(f, "{line}")?;
+            line = format!("{further}{word}");
+        } else {
+            line = format!("{line} {word}");
+        }
+    }
+    writeln!(f, "{line}")
+}
+
 /// Lines of cells, with each column as wide as its widest cell. Cells are escaped here.
 pub fn columns<const N: usize>(f: &mut impl fmt::Write, lines: &[[String; N]]) -> fmt::Result {
     let lines: Vec<[String; N]> =

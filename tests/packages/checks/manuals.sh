@@ -63,7 +63,7 @@ done
 keys() {
     printf '%b' "$1" >unknown.toml
     # shellcheck disable=SC2016 # they are its quotes
-    { "$BINARY" --config unknown.toml status 2>&1 || true; } | sed 's/.*expected//' | grep -oP '`\K[a-z_]+(?=`)'
+    { "$BINARY" --config unknown.toml preview 2>&1 || true; } | sed 's/.*expected//' | grep -oP '`\K[a-z_]+(?=`)'
 }
 { keys 'x = 1'; keys '[[device]]\nx = 1'; } >known
 at_least 12 wc -l <known
@@ -76,7 +76,5 @@ done <known
 lacks '^[^#]' cat "$PROJECT/packaging/nodedescd.toml"
 for rival in host host_file; do
     sed "/^#$rival =/d; s/^#\([^ ]\)/\1/" "$PROJECT/packaging/nodedescd.toml" >example.toml
-    # In namespaces of its own, where it finds no card to look at.
-    exits 0 as_root unshare --mount --net sh -c \
-        "mount -t tmpfs tmpfs /sys/class && '$BINARY' --config example.toml status"
+    exits 0 "$BINARY" preview --config example.toml --devices mlx5_0,mlx5_1
 done

@@ -1,0 +1,167 @@
+//! `preview`: checks the settings and prints the names that they give. It needs no card, no root and no daemon.
+
+use std::collections::BTreeSet;
+
+use super::host_reader::HostReader;
+use super::look::look;
+use super::service::Service;
+use super::status::SURVEY_TIMEOUT;
+use super::stdout;
+use crate::config::{HostSource, Settings, Sources};
+use crate::engine::{Duties, Memory};
+use crate::linux::calls::files;
+use crate::linux::pool::Pool;
+use crate::linux::sysfs;
+use crate::model::{DeviceId, Driver, Exit, Fatal, Guid, Identity, Moment, Text, Traits};
+use crate::naming::{self, Candidate, Claimant, Host, Numbering, Warning};
+use crate::output::preview::{self, EXAMPLE_HOST, Name, Preview};
+
+const EXAMPLE_DEVICES: [&str; 2] = ["mlx5_0", "mlx5_1"];
+
+#[derive(clap::Args)]
+pub struct Options {
+    /// Name these devices, parted by commas [default: this host's, or else two examples]
+    #[arg(long, value_name = "NAMES", value_delimiter = ',', value_parser = device_name)]
+    devices: Vec<String>,
+
+    /// Only check that every name comes from the hostname, so that one image can boot many hosts
+    #[arg(long, conflicts_with = "devices")]
+    shared_image: bool,
+}
+
+/// The kernel's own limit.
+fn device_name(text: &str) -> Result<String, &'static str> {
+    match text.trim() {
+        name if (1..=63).contains(&name.len()) && !name.contains(char::is_whitespace) => Ok(name.to_owned()),
+        _ => Err("a device's name is one word of 1 to 63 bytes, as in mlx5_0"),
+    }
+}
+
+/// The devices to name.
+#[derive(Default)]
+struct Cards {
+    devices: Vec<(Identity, Option<Traits>)>,
+    memory: Memory,
+}
+
+pub async fn run(pool: &Pool, own: Sources, options: &Options) -> Result<Exit, Fatal> {
+    if options.shared_image {
+        return check_shared_image(&own);
+    }
+    let service = if own.path.is_some() { Service::Stopped } else { Service::find(pool.root()).await };
+    let sources = match own.path {
+        // The variable would hide the file's own format.
+        Some(_) => Sources { variable: None, ..own },
+        None => service.complete(pool, own).await?,
+    };
+    // As it is now, and not as the daemon read it.
+    let sources = sources.with_file(files::read_at_start(sources.path()))?;
+    let (settings, flaws) = sources.settings()?;
+    let real_host = read_host(pool, &settings).await?;
+    let host = real_host.clone().or(Host::real(EXAMPLE_HOST, &[]));
+    let has_cards = options.devices.is_empty() && sysfs::list(pool.root()).is_ok_and(|devices| !devices.is_empty());
+    let cards = match (has_cards, options.devices.is_empty()) {
+        (true, _) => own_cards(pool, &settings, service.memory(pool.root(), &sources)).await?,
+        (false, true) => made_up_cards(EXAMPLE_DEVICES),
+        (false, false) => made_up_cards(options.devices.iter().map(String::as_str)),
+    };
+    let (names, warnings) = name(&cards, &settings, host.as_ref());
+    let preview = Preview {
+        names,
+        warnings,
+        flaws,
+        lacks_host: settings.rules.formats().any(|format| !format.needs_host()),
+        is_host_made_up: real_host.is_none(),
+        are_devices_made_up: !has_cards,
+    };
+    stdout::print(&preview.to_string())?;
+    Ok(if preview.namesakes().is_some() { Exit::Wrong } else { Exit::Right })
+}
+
+/// An image may be built in a chroot, so this asks neither the daemon nor systemd.
+fn check_shared_image(own: &Sources) -> Result<Exit, Fatal> {
+    let sources = own.with_file(files::read_at_start(own.path()))?;
+    let (settings, _) = sources.settings()?;
+    let is_shareable =
+        settings.host == HostSource::Kernel && settings.rules.formats().all(|format| format.needs_host());
+    if is_shareable {
+        return Ok(Exit::Right);
+    }
+    stdout::print(&preview::why_not_shareable(&sources, &settings))?;
+    Ok(Exit::Wrong)
+}
+
+async fn read_host(pool: &Pool, settings: &Settings) -> Result<Option<Host>, Fatal> {
+    let mut reader = HostReader::default();
+    reader.start_if_due(pool, settings);
+    pool.dispatch();
+    loop {
+        reader.ready().await;
+        if let Some(host) = reader.take(settings, false) {
+            return reader.error.map_or(Ok(host), |error| Err(Fatal::usage(error)));
+        }
+    }
+}
+
+async fn own_cards(pool: &Pool, settings: &Settings, memory: Memory) -> Result<Cards, Fatal> {
+    let duties = Duties { surveys: false, ..Duties::SURVEY };
+    let engine = look(pool, settings.clone(), duties, memory, SURVEY_TIMEOUT).await?;
+    let devices = engine.survey().into_iter();
+    let devices = devices.map(|device| (device.identity, device.adapter.map(|adapter| adapter.traits))).collect();
+    Ok(Cards { devices, memory: engine.memory() })
+}
+
+/// Physical InfiniBand cards, numbered as at boot.
+fn made_up_cards<'a>(names: impl IntoIterator<Item = &'a str>) -> Cards {
+    let mut seen = BTreeSet::new();
+    let mut cards = Cards::default();
+    for (name, index) in names.into_iter().filter(|name| seen.insert(*name)).zip(1u64..) {
+        let pci_address = format!("{:04x}:{:02x}:00.0", index >> 8, index & 0xff);
+        let identity = Identity {
+            id: DeviceId(index),
+            name: Text::new(name),
+            parent: Text::new(&pci_address),
+            shares_parent: false,
+            pci_address: Some(pci_address),
+        };
+        let traits = Traits {
+            guid: Guid(0x0002_c903_0000_0000 + index),
+            driver: Driver::Other,
+            is_virtual: false,
+            is_sub_device: false,
+            index: None,
+            infiniband_ports: vec![1],
+            ethernet_ports: Vec::new(),
+        };
+        cards.devices.push((identity, Some(traits)));
+    }
+    let (blank, mut numbering) = (Text::default(), Numbering::default());
+    let claimants = cards.devices.iter().map(|(identity, traits)| Claimant {
+        identity,
+        traits: traits.as_ref(),
+        text: Some(&blank),
+        needs_number: true,
+    });
+    numbering.update(claimants.collect(), &[], None, Moment::BOOT);
+    cards.memory.numbering = numbering;
+    cards
+}
+
+fn name(cards: &Cards, settings: &Settings, host: Option<&Host>) -> (Vec<Name>, BTreeSet<Warning>) {
+    let candidates = cards.devices.iter().map(|(identity, traits)| Candidate {
+        identity,
+        traits: traits.as_ref(),
+        number: cards.memory.numbering.number_of(identity.id),
+    });
+    let plan = naming::plan(&settings.rules, host, &candidates.collect::<Vec<_>>());
+    let mut names = Vec::new();
+    for ((identity, traits), wanted) in cards.devices.iter().zip(plan.wanted) {
+        // It has its card's name.
+        if traits.as_ref().is_some_and(|traits| traits.is_sub_device) {
+            continue;
+        }
+        let is_on_fabric = traits.as_ref().is_none_or(|traits| !traits.is_ethernet());
+        names.push(Name { device: identity.name.clone(), wanted, is_on_fabric });
+    }
+    (names, plan.warnings)
+}
