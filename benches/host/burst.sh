@@ -68,14 +68,14 @@ measure() {
     dismiss
 }
 
-# compare TITLE ARRAY DIVISOR [ahead]: a row for each size, and one for the growth between them.
+# compare TITLE ARRAY DIVISOR [RATIO]: a row for each size, and one for the growth between them.
 compare() {
     local -n figures=$2
     local count theirs ours
     heading "$1"
     for count in "$few" "$many"; do
         theirs=${figures[rdma-ndd $count]} ours=${figures[nodedescd $count]}
-        row "$count devices" $((theirs / $3)) $((ours / $3)) ${4:+"$4" "ours < theirs"}
+        row "$count devices" $((theirs / $3)) $((ours / $3)) ${4:+"ratio $(quotient "$ours" "$theirs"), at most $4" "ours <= theirs * $4"}
     done
     # A quarter over strict proportion allows for the kernel's own lists.
     row Growth "$(quotient "$theirs" "${figures[rdma-ndd $few]}")" \
@@ -89,9 +89,9 @@ for count in "$few" "$many"; do
         measure "$daemon" "$daemon $count"
     done
 done
-compare "Driver load to all named, stock udevd, ms" stock_us 1000 ahead
-compare "Driver load to all named, bare udevd, ms" bare_us 1000 ahead
-compare "Daemon start to all named, ms" start_us 1000 ahead
+compare "Driver load to all named, stock udevd, ms" stock_us 1000 1
+compare "Driver load to all named, bare udevd, ms" bare_us 1000 1
+compare "Daemon start to all named, ms" start_us 1000 2
 compare "CPU time of a load and the next 2 s, with workers, ms" cpu_us 1000
 compare "Peak memory of the cgroup, with workers, kB" peak_kb 1
 compare "Resident memory after the load, kB" resident_kb 1

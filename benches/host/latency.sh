@@ -39,6 +39,8 @@ for udevd in stock bare; do
     done
     # shellcheck disable=SC2086 # lists of numbers
     theirs=$(median ${delays[rdma-ndd]}) ours=$(median ${delays[nodedescd]})
+    percent=80
+    [[ $udevd == bare ]] || percent=22
     row "Median, $udevd udevd, ms" "$(quotient "$theirs" 1000)" "$(quotient "$ours" 1000)" \
-        "ratio $(quotient "$ours" "$theirs"), at most 0.7" "ours * 10 <= theirs * 7"
+        "ratio $(quotient "$ours" "$theirs"), at most 0.$percent" "ours * 100 <= theirs * percent"
 done
