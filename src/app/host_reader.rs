@@ -45,6 +45,10 @@ fn read_label(worker: &Worker, path: &Path) -> Result<Option<String>, String> {
     }
 }
 
+fn stalled() -> String {
+    format!("no answer within {}; is its file system stalled?", span(PATIENCE))
+}
+
 /// It has one read under way at a time, so that a stalled mount collects no workers.
 pub struct HostReader {
     state: State,
@@ -96,7 +100,12 @@ impl HostReader {
                 let report_at = if self.error.is_none() { Some(*since + PATIENCE) } else { None };
                 tokio::select! {
                     reply = reply => {
-                        let reading = reply.unwrap_or(Err(Fault::WorkerKilled)).unwrap_or_else(|fault| Err(fault.explain()));
+                        let reading = match reply.unwrap_or(Err(Fault::WorkerKilled)) {
+                            Ok(reading) => reading,
+                            // A worker does not wait for a stalled mount for ever.
+                            Err(_) if *since + PATIENCE <= clock::now() => Err(stalled()),
+                            Err(fault) => Err(fault.explain()),
+                        };
                         self.state = State::Read { reading, is_outdated: *is_outdated };
                     }
                     () = clock::sleep_until(report_at) => {}
@@ -110,9 +119,7 @@ impl HostReader {
     pub fn take(&mut self, settings: &Settings, has_host: bool) -> Option<Option<Host>> {
         let now = clock::now();
         let reading = match &self.state {
-            State::Reading { since, .. } if self.error.is_none() && *since + PATIENCE <= now => {
-                Err(format!("no answer within {}; is its file system stalled?", span(PATIENCE)))
-            }
+            State::Reading { since, .. } if self.error.is_none() && *since + PATIENCE <= now => Err(stalled()),
             State::Read { reading, is_outdated } => {
                 let reading = reading.clone();
                 let awaits_file = matches!(settings.host, HostSource::File(_)) && !has_host && reading == Ok(None);

@@ -4,10 +4,11 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::check::Phase;
 use super::context::{Context, Duties};
-use super::device::{Access, Device, Ports};
+use super::device::{Access, Device};
 use super::note::{News, Note};
 use super::pacing::Pacing;
 use super::port::Port;
+use super::port_poll::Ports;
 use super::query_limit::QueryLimit;
 use super::snapshot::{Counters, DevicePorts, Memory, Row, Snapshot};
 use super::verdict;
@@ -122,7 +123,7 @@ impl Engine {
             Event::Registered => devices.for_each(|device| device.retry_now(true, now)),
             Event::UmadAppeared => devices.flat_map(Device::ports_mut).for_each(|port| port.umad_appeared(context)),
             Event::Carrier => devices.for_each(|device| {
-                device.poll_ports_now(now);
+                device.poll.hasten(now);
                 device.ports_mut().iter_mut().filter_map(Port::check_mut).for_each(|check| check.forget_back_off());
                 device.recheck(context);
             }),
@@ -309,7 +310,7 @@ impl Engine {
         self.must_replan = true;
         for device in self.devices.values_mut() {
             device.retry_now(false, context.now);
-            device.poll_ports_now(context.now);
+            device.poll.hasten(context.now);
             for check in device.ports_mut().iter_mut().filter_map(Port::check_mut) {
                 if is_new_timer && matches!(check.phase, Phase::Resting(_)) {
                     check.rest(context);

@@ -6,12 +6,16 @@
 mod check;
 mod context;
 mod device;
+mod failing;
 mod host;
 mod inquiry;
 mod note;
 mod pacing;
 mod port;
+mod port_poll;
 mod query_limit;
+mod replies;
+mod schedule;
 mod snapshot;
 mod trap_limiter;
 mod verdict;

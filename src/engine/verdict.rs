@@ -4,8 +4,9 @@ use std::time::Duration;
 
 use super::check::{Belief, Check, Phase, Step};
 use super::context::Context;
-use super::device::{Access, Device, PERSISTENT, Ports};
+use super::device::{Access, Device, PERSISTENT};
 use super::port::{Port, State};
+use super::port_poll::Ports;
 use super::snapshot::{Actions, Reason, Row, Verdict};
 use super::writer::Rewrite;
 use crate::model::{PortNumber, SA_TIMEOUT, SaError};

@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use super::context::Context;
+use super::failing::Failing;
 use super::note::News;
 use crate::model::{Fault, Moment, Text, Write, WriteError, backoff};
 use crate::naming::{Wanted, description, quality};
@@ -13,8 +14,6 @@ const FIRST_PAUSE: Duration = Duration::from_millis(100);
 const LONGEST_PAUSE: Duration = Duration::from_secs(30);
 /// With no write needed for this long after a pause, the next one is immediate again.
 const CALM: Duration = Duration::from_secs(10);
-const FIRST_RETRY: Duration = Duration::from_millis(20);
-const LONGEST_RETRY: Duration = Duration::from_secs(300);
 /// So many overwrites without a calm between them are a fight.
 const FIGHT: u32 = 3;
 
@@ -27,27 +26,6 @@ pub(super) enum Rewrite {
     NoticeByVariant,
     /// Firmware may hold other text than the kernel's copy shows.
     Restore,
-}
-
-/// A call that keeps failing, and is tried again ever more seldom.
-#[derive(Clone, Debug)]
-pub(super) struct Failing<Error> {
-    pub error: Error,
-    /// How many times in a row it has failed so.
-    pub count: u32,
-    pub retry_at: Moment,
-    pub is_logged: bool,
-}
-
-impl<Error: PartialEq> Failing<Error> {
-    pub fn after(before: Option<Self>, error: Error, now: Moment) -> Self {
-        let (count, is_logged) = match before {
-            Some(before) if before.error == error => (before.count, before.is_logged),
-            _ => (0, false),
-        };
-        let retry_at = now + backoff(FIRST_RETRY, 2.0, count, LONGEST_RETRY);
-        Failing { error, count: count.saturating_add(1), retry_at, is_logged }
-    }
 }
 
 pub(super) struct Writer {

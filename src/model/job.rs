@@ -36,6 +36,13 @@ pub struct Write {
     pub variant: Option<Text>,
 }
 
+impl Write {
+    /// How many it can make firmware send.
+    pub fn traps(&self) -> u32 {
+        if self.variant.is_some() { 2 } else { 1 }
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct QueryPlan {
     /// Probe the SA first, and ask nothing if the probe takes longer than this.

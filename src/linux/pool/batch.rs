@@ -54,6 +54,8 @@ impl Batch {
             Batch { root, jobs, recipients, tickets: None, workers: Vec::new(), error: Fault::WorkerKilled };
         // Only a hang-up counts as this event, so a quick batch wakes us once, and not for each job.
         batch.spawn(1, Interest::PRIORITY);
+        // The work may be a first write, which races the SM. Where CPUs are few, what we do next can wait for it.
+        std::thread::yield_now();
         batch
     }
 

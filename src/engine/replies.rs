@@ -1,0 +1,188 @@
+//! Taking in what has come of one device's jobs.
+
+use super::check::SM_REACTION;
+use super::context::Context;
+use super::device::{Access, Call, CallKind, Device, OVERDUE, PERSISTENT, RACES};
+use super::note::News;
+use super::port::Port;
+use super::port_poll::Ports;
+use super::writer::Rewrite;
+use crate::model::{
+    Answer, Fault, Moment, PortError, PortNumber, PortState, Reply, SaError, Text, Traits, TrapError, Write, WriteError,
+};
+
+impl Device {
+    /// `text` was read after the job's end.
+    pub fn finished(&mut self, reply: Reply, text: Result<Text, Fault>, context: &mut Context) {
+        match reply {
+            Reply::Ask(number, outcome) => self.query_finished(number, outcome, context),
+            Reply::Trap(number, outcome) => self.trap_finished(number, &outcome, context),
+            Reply::Identify(traits) => {
+                self.end_call(context);
+                self.identified(traits, &text, context);
+            }
+            Reply::Write(outcome) => {
+                if let Some(Call { kind: CallKind::Write { write, has_rival }, since }) = self.end_call(context) {
+                    if has_rival || outcome.is_err() {
+                        self.recheck(context);
+                    }
+                    self.write_finished(write, since, outcome, context);
+                }
+            }
+            Reply::ReadPorts(outcome) => {
+                self.end_call(context);
+                self.ports_read(outcome, context);
+            }
+        }
+        self.read(text, false, context);
+        self.log_failing_write(context);
+    }
+
+    fn end_call(&mut self, context: &Context) -> Option<Call> {
+        let call = self.call.take()?;
+        if call.since + OVERDUE <= context.now {
+            self.recheck(context);
+        }
+        Some(call)
+    }
+
+    fn identified(&mut self, traits: Result<Traits, Fault>, text: &Result<Text, Fault>, context: &mut Context) {
+        match (&traits, text) {
+            (Err(fault), _) | (_, Err(fault)) => self.fail_to_read(fault.clone(), context),
+            _ => self.unreadable = None,
+        }
+        let Ok(traits) = traits else { return };
+        if traits.is_sub_device && self.access != Access::SubDevice {
+            self.access = Access::SubDevice;
+            self.note(None, Some(News::SubDevice), context);
+        }
+        self.traits = Some(traits);
+    }
+
+    fn write_finished(
+        &mut self,
+        write: Write,
+        started: Moment,
+        outcome: Result<(), WriteError>,
+        context: &mut Context,
+    ) {
+        if outcome != Err(Fault::Unsettled.into()) {
+            self.limiter.record(write.traps(), started, context.now);
+        }
+        match outcome {
+            Ok(()) => {
+                let is_new = write.text != self.writer.text;
+                let news = self.writer.written(write.text, started, context);
+                self.note(None, news, context);
+                self.awaits_restore = false;
+                if is_new {
+                    self.renames = self.renames.saturating_add(1);
+                    self.text_changed(context);
+                } else {
+                    self.rewrites = self.rewrites.saturating_add(1);
+                    self.rewritten(write.variant.is_some(), context);
+                }
+                if self.traits.is_none() && !context.is_hurried {
+                    // The rest can wait for the SM to react, and for other new devices to be written.
+                    self.poll.put_off(context);
+                }
+            }
+            Err(WriteError::ReadOnly) => {
+                self.access = Access::ReadOnly;
+                self.note(None, Some(News::ReadOnly), context);
+            }
+            Err(error) => self.writer.write_failed(error, started, context),
+        }
+    }
+
+    fn rewritten(&mut self, had_variant: bool, context: &Context) {
+        self.written_until = context.now + SM_REACTION;
+        self.ports_mut().iter_mut().filter_map(Port::check_mut).for_each(|check| check.card_rewritten());
+        // The SM of another port may have read the variant, and missed the second trap.
+        if had_variant {
+            self.recheck(context);
+        }
+    }
+
+    /// It waits for the traits, which say whether a failing write is a fault at all.
+    fn log_failing_write(&mut self, context: &mut Context) {
+        let (is_ethernet, is_read_only) = (self.is_ethernet(), self.is_read_only());
+        let is_undecided = self.traits.is_none() && self.unreadable.is_none();
+        let Some(failing) = &mut self.writer.failing else { return };
+        let excused = match failing.error {
+            WriteError::Fault(Fault::Unsettled) => RACES,
+            WriteError::NotStored | WriteError::Failed(_) if is_ethernet => PERSISTENT - 1,
+            // It may be a rival that is quicker than our read-back.
+            WriteError::NotStored => 1,
+            _ => 0,
+        };
+        if failing.count > excused && !is_undecided && !std::mem::replace(&mut failing.is_logged, true) {
+            let news = if is_read_only { News::ReadOnly } else { News::WriteFailed(failing.error.clone()) };
+            self.note(None, Some(news), context);
+        }
+    }
+
+    fn query_finished(&mut self, number: PortNumber, outcome: Result<Answer<Text>, SaError>, context: &mut Context) {
+        if outcome == Err(PortError::Moved.into()) {
+            self.poll.hasten(context.now);
+        }
+        let (Some(port), Some(traits)) = (self.ports.find(number), &self.traits) else { return };
+        let news = port.query_finished(outcome, &self.writer.text, traits, context);
+        self.note(Some(number), news, context);
+    }
+
+    fn trap_finished(&mut self, number: PortNumber, outcome: &Result<(), TrapError>, context: &mut Context) {
+        if *outcome == Err(PortError::Moved.into()) {
+            self.poll.hasten(context.now);
+        }
+        let (Some(port), Some(traits)) = (self.ports.find(number), &self.traits) else { return };
+        if let (Some(exchange), Ok(())) = (port.exchange, outcome) {
+            self.limiter.record(1, exchange.since, context.now);
+        }
+        let Some(rewrite) = port.trap_finished(outcome, traits, context) else { return };
+        self.writer.request(rewrite);
+        if rewrite == Rewrite::Notice {
+            self.note(Some(number), outcome.clone().err().map(News::CannotTrap), context);
+        }
+    }
+
+    fn ports_read(&mut self, outcome: Result<Vec<(PortNumber, PortState)>, Fault>, context: &mut Context) {
+        let (ports, fault_before) = match std::mem::replace(&mut self.ports, Ports::Unread) {
+            Ports::Unread => (Vec::new(), None),
+            Ports::Read(ports) => (ports, None),
+            Ports::Failing { last, why } => (last, Some(why)),
+        };
+        match outcome {
+            Ok(readings) => {
+                self.ports = Ports::Read(ports);
+                if fault_before.is_some() {
+                    self.recheck(context);
+                }
+                readings.into_iter().for_each(|(number, reading)| self.port_read(number, reading, context));
+            }
+            Err(why) => {
+                if fault_before.is_none() {
+                    self.poll.changed_at = context.now;
+                }
+                if why != Fault::Unsettled && fault_before.as_ref() != Some(&why) {
+                    self.note(None, Some(News::Unreadable(why.clone())), context);
+                }
+                self.ports = Ports::Failing { last: ports, why };
+            }
+        }
+        self.poll.plan_next(&self.ports, context);
+    }
+
+    fn port_read(&mut self, number: PortNumber, reading: PortState, context: &mut Context) {
+        let Ports::Read(ports) = &mut self.ports else { return };
+        let index = ports.iter().position(|port| port.number == number).unwrap_or_else(|| {
+            ports.push(Port::new(number));
+            ports.len() - 1
+        });
+        if ports[index].reading() != reading {
+            self.poll.changed_at = context.now;
+            self.note(Some(number), Some(News::Port(reading.clone())), context);
+            self.enter(index, reading, context);
+        }
+    }
+}

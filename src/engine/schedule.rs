@@ -1,0 +1,143 @@
+//! The order of one device's writes, port reads and exchanges.
+
+use std::time::Duration;
+
+use super::check::{Belief, Step};
+use super::context::Context;
+use super::device::{Access, Call, CallKind, Device, OVERDUE};
+use super::port::{Action, Port};
+use super::port_poll::Ports;
+use super::writer::Rewrite;
+use crate::model::{Job, LocalPort, Moment, Write, earliest};
+
+/// How long a repair's write waits for an SA to say what it held before.
+const ANSWER_PATIENCE: Duration = Duration::from_secs(1);
+
+impl Device {
+    pub fn next_write(&self, context: &Context) -> Option<(Write, Moment)> {
+        let may_be_sub_device = self.identity.shares_parent && self.traits.is_none();
+        if !context.duties.mends || !self.has_text || self.access != Access::Writable || may_be_sub_device {
+            return None;
+        }
+        let (write, at) = self.writer.next_write(context)?;
+        let at = at.max(self.limiter.allows_at(write.traps()));
+        Some((write, at))
+    }
+
+    fn next_identification(&self) -> Option<Moment> {
+        match &self.unreadable {
+            Some(failing) => Some(failing.retry_at),
+            // It is the first part of the first read of the ports.
+            None if self.traits.is_none() => self.poll.due_at,
+            None => None,
+        }
+    }
+
+    fn next_port_read(&self, context: &Context) -> Option<Moment> {
+        if self.needs_port_reads(context) { self.poll.due_at } else { None }
+    }
+
+    /// When the call that is running, or else the read of the ports that is due, will be overdue.
+    pub fn overdue_at(&self, context: &Context) -> Option<Moment> {
+        let since = self.call.as_ref().map(|call| call.since);
+        Some(earliest([since, self.next_port_read(context)])? + OVERDUE)
+    }
+
+    /// When the write of a repair may follow its queries.
+    fn next_restore(&self, context: &Context) -> Option<Moment> {
+        if !self.awaits_restore || self.traits.is_none() {
+            return None;
+        }
+        if !self.needs_port_reads(context) || !self.writer.is_right(context) {
+            return Some(Moment::BOOT);
+        }
+        if matches!(self.ports, Ports::Unread) {
+            return None;
+        }
+        let mut at = Moment::BOOT;
+        for port in self.ports() {
+            if port.check().is_some_and(|check| check.belief == Belief::Unknown) {
+                at = at.max(port.exchange?.since + ANSWER_PATIENCE);
+            }
+        }
+        Some(at)
+    }
+
+    /// When the port's next step may start, given that a query may from `query_at`.
+    fn next_step(&self, port: &Port, query_at: Moment, context: &Context) -> Option<Moment> {
+        let (step, at) = port.next()?;
+        // An SM is not asked about, or pointed at, text that is about to be replaced.
+        let is_text_settled = || self.writer.is_right(context) && !self.is_writing() && self.writer.rewrite.is_none();
+        if !self.is_tended() || !self.has_text || context.duties.mends && !is_text_settled() {
+            return None;
+        }
+        let is_notifying = |port: &Port| port.exchange.is_some_and(|exchange| exchange.step != Step::Ask);
+        let gate = match step {
+            Step::Ask => query_at,
+            _ if self.awaits_restore || self.ports().iter().any(is_notifying) => return None,
+            Step::Notify | Step::Rewrite => self.limiter.allows_at(1),
+        };
+        Some(at.max(gate).max(self.written_until))
+    }
+
+    pub fn deadline(&self, query_at: Moment, context: &Context) -> Option<Moment> {
+        let next_call = match &self.call {
+            // Nothing starts then, but the verdicts change.
+            Some(call) => Some(call.since + OVERDUE).filter(|&at| at > context.now),
+            None => {
+                let write_at = self.next_write(context).map(|(_, at)| at);
+                earliest([write_at, self.next_identification(), self.next_port_read(context)])
+            }
+        };
+        let ports = self.ports().iter().map(|port| self.next_step(port, query_at, context));
+        earliest(ports.chain([next_call, self.next_restore(context)]))
+    }
+
+    /// Starts one thing that is due, if there is any.
+    pub fn start(&mut self, query_at: Moment, context: &mut Context) -> Option<Job> {
+        let now = context.now;
+        let is_due = |at: Option<Moment>| at.is_some_and(|at| at <= now);
+        if self.writer.is_right(context) {
+            self.wrong_since = None;
+        } else {
+            self.wrong_since.get_or_insert(now);
+        }
+        if is_due(self.next_restore(context)) {
+            self.awaits_restore = false;
+            let keeps_name = self.traits.as_ref().is_some_and(|traits| traits.driver.keeps_name_in_firmware());
+            if keeps_name && self.needs_port_reads(context) && self.writer.is_right(context) {
+                self.writer.request(Rewrite::Restore);
+            }
+        }
+        while let Some(index) = self.ports().iter().position(|port| is_due(self.next_step(port, query_at, context))) {
+            let adapter = self.adapter()?;
+            let port = &mut self.ports.as_mut_slice()[index];
+            let (number, action) = (port.number, port.start(&adapter.traits, context)?);
+            let local = |attachment| LocalPort { adapter, number, attachment };
+            match action {
+                Action::Ask(at, plan) => return Some(Job::Ask(local(at), plan)),
+                Action::Trap(at) => return Some(Job::Trap(local(at), self.smi.clone())),
+                Action::Write(rewrite) => self.writer.request(rewrite),
+            }
+        }
+        if self.call.is_some() {
+            return None;
+        }
+        let (kind, job) = match self.next_write(context) {
+            Some((write, at)) if at <= now => {
+                (CallKind::Write { write: write.clone(), has_rival: false }, Job::Write(self.identity.clone(), write))
+            }
+            _ if is_due(self.next_identification()) => (CallKind::Identify, Job::Identify(self.identity.clone())),
+            _ if is_due(self.next_port_read(context)) => {
+                if is_due(self.overdue_at(context)) {
+                    self.recheck(context);
+                }
+                self.poll.due_at = None;
+                (CallKind::ReadPorts, Job::ReadPorts(self.adapter()?))
+            }
+            _ => return None,
+        };
+        self.call = Some(Call { kind, since: now });
+        Some(job)
+    }
+}
