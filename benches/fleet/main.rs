@@ -1,5 +1,6 @@
 //! The fleet simulation: the product's engine on every host, against a model of OpenSM.
 
+mod cases;
 mod plot;
 #[allow(dead_code, unused_imports, reason = "the engine's tests use the rest")]
 #[path = "../../tests/engine/sim/mod.rs"]
@@ -10,34 +11,23 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use clap::Parser;
-use nodedescd::config::Settings;
-use nodedescd::engine::Pacing;
 
+use crate::cases::{Case, PLOTTED_SIZE};
 use crate::sim::fleet::{Fleet, Recovery, UNPACED, Upset};
 
-/// In seconds. Beside these, nothing may be dropped, and a port may make three queries on average.
-struct Target {
-    ports: usize,
-    most_right: f64,
-    all_right: f64,
-    sa_delay: f64,
-}
-
-const TARGETS: [Target; 4] = [
-    Target { ports: 200, most_right: 30.0, all_right: 120.0, sa_delay: 0.1 },
-    Target { ports: 2_000, most_right: 60.0, all_right: 180.0, sa_delay: 0.5 },
-    Target { ports: 20_000, most_right: 300.0, all_right: 480.0, sa_delay: 2.0 },
-    Target { ports: 48_000, most_right: f64::INFINITY, all_right: f64::INFINITY, sa_delay: 5.0 },
-];
-const PLOTTED_SIZE: usize = 20_000;
+const DAY: Duration = Duration::from_secs(24 * 3600);
 
 #[derive(Parser)]
 struct Arguments {
     /// OpenSM's cost per query at two or more fabric sizes, as `benches/run sa` measures it
     #[arg(long, required = true, value_name = "NODES:MICROSECONDS", value_delimiter = ',', value_parser = measurement)]
     query_cost: Vec<(f64, f64)>,
-    #[arg(long, default_value_t = 1)]
-    seed: u64,
+    /// Runs of each case; a lone host gets a hundred times as many
+    #[arg(long, default_value_t = 5, value_parser = clap::value_parser!(u64).range(1..1000))]
+    seeds: u64,
+    /// Run only the cases with this in their names, and draw no plot
+    #[arg(long, value_name = "TEXT")]
+    only: Option<String>,
     #[arg(long, default_value = "docs/fleet.svg")]
     plot: PathBuf,
     /// Cargo passes this
@@ -51,63 +41,68 @@ fn measurement(text: &str) -> Result<(f64, f64), Box<dyn Error + Send + Sync>> {
 }
 
 /// On the line through the two nearest measurements: the walk is linear in the table.
-fn query_cost(measured: &[(f64, f64)], ports: usize) -> Result<Duration, Box<dyn Error>> {
-    let ports = ports as f64;
+fn query_cost(measured: &[(f64, f64)], ports: u32) -> Result<Duration, Box<dyn Error>> {
+    let ports = f64::from(ports);
     let pair = measured.windows(2).find(|pair| pair[1].0 >= ports).or(measured.windows(2).last());
     let Some(&[(small, low), (large, high)]) = pair else { return Err("two measurements are needed".into()) };
     Ok(Duration::try_from_secs_f64((low + (high - low) * (ports - small) / (large - small)) / 1e6)?)
 }
 
-impl Target {
-    fn is_met(&self, upset: Upset, recovery: &Recovery) -> bool {
-        // Only the slow poll notices a failover.
-        let poll = Settings::default().poll_interval.filter(|_| upset == Upset::Failover).unwrap_or_default();
-        let is_within =
-            |share, limit| recovery.time_to(share).is_some_and(|time| time.as_secs_f64() <= limit + poll.as_secs_f64());
-        is_within(0.99, self.most_right)
-            && is_within(1.0, self.all_right)
-            && recovery.worst_delay().as_secs_f64() <= self.sa_delay
-            && recovery.dropped_queries == 0
-            && recovery.queries_per_port <= 3.0
-    }
+/// The lowest and the highest that any run gave.
+fn range(runs: &[Recovery], figure: impl Fn(&Recovery) -> f64) -> (f64, f64) {
+    runs.iter().map(figure).fold((f64::INFINITY, 0.0), |(low, high), value| (low.min(value), high.max(value)))
 }
 
-fn print_row(target: &Target, upset: Upset, pacing: &str, recovery: &Recovery) {
-    let time_to = |share| recovery.time_to(share).map_or("never".to_owned(), |time| format!("{} s", time.as_secs()));
+fn run(case: &Case, seeds: u64) {
+    let seeds = if case.fleet.lids.len() == 1 { seeds * 100 } else { seeds };
+    let runs: Vec<Recovery> =
+        (1..=seeds).map(|seed| Fleet { seed, ..case.fleet.clone() }.recover_from(case.upset)).collect();
+    let time_to = |share| range(&runs, |run| run.time_to(share).map_or(f64::INFINITY, |time| time.as_secs_f64()));
+    let span = |(low, high): (f64, f64)| if low == high { format!("{low} s") } else { format!("{low} to {high} s") };
+    let worst = |figure: fn(&Recovery) -> f64| range(&runs, figure).1;
+    let (delay, queries) = (worst(|run| run.worst_delay().as_secs_f64()), worst(|run| run.queries_per_port));
+    let dropped = worst(|run| run.dropped_queries as f64);
+    let verdict = match case.target {
+        Some(target @ [most_right, all_right, queue]) => {
+            let is_in_time = time_to(0.99).1 <= most_right && time_to(1.0).1 <= all_right;
+            let is_kind = delay <= queue && dropped == 0.0 && queries <= 3.0;
+            format!("{target:?}: {}", if is_in_time && is_kind { "met" } else { "MISSED" })
+        }
+        None => String::new(),
+    };
     println!(
-        "| {} | {upset:?} | {pacing} | {} | {} | {:.2} s | {} | {:.2} | {:.2} | {} |",
-        target.ports,
-        time_to(0.99),
-        time_to(1.0),
-        recovery.worst_delay().as_secs_f64(),
-        recovery.dropped_queries,
-        recovery.queries_per_port,
-        recovery.probes_per_port,
-        if target.is_met(upset, recovery) { "met" } else { "MISSED" }
+        "| {} | {} | {} | {} | {:.0} s | {delay:.2} s | {dropped} | {queries:.2} | {:.1} | {:.2} | {verdict} |",
+        case.name,
+        span(time_to(0.99)),
+        span(time_to(1.0)),
+        span(range(&runs, |run| run.samples.len() as f64)),
+        worst(|run| run.sm_work.as_secs_f64()),
+        worst(|run| run.probes_per_port),
+        worst(|run| run.traps_per_port),
     );
 }
 
 fn main() -> Result<(), Box<dyn Error>> {
-    let Arguments { query_cost: measured, seed, plot, .. } = Arguments::parse();
-    let fleet =
-        |ports, pacing| query_cost(&measured, ports).map(|query_cost| Fleet { ports, query_cost, pacing, seed });
+    let Arguments { query_cost: measured, seeds, only, plot, .. } = Arguments::parse();
+    let fleet = |ports| Ok(Fleet::new(ports, query_cost(&measured, ports)?));
     println!(
-        "| Ports | Event | Pacing | 99% right | All right | Worst SA delay | Dropped | Queries per port | Probes per port | Targets |"
+        "| Case | 99% right | All right | All know it | SM's work | Worst queue | Dropped \
+         | Queries per port | Probes | Traps | Targets for 99%, all and the queue, s |\n{}|",
+        "|---".repeat(11)
     );
-    println!("|---|---|---|---|---|---|---|---|---|---|");
-    let mut plotted = Vec::new();
-    for (label, pacing) in [("on", Pacing::DAEMON), ("off", UNPACED)] {
-        for target @ &Target { ports, .. } in &TARGETS {
-            for upset in [Upset::MassBoot, Upset::Failover] {
-                let recovery = fleet(ports, pacing)?.recover_from(upset);
-                print_row(target, upset, label, &recovery);
-                if (ports, upset) == (PLOTTED_SIZE, Upset::MassBoot) {
-                    plotted.push((label, recovery));
-                }
-            }
+    for case in cases::all(fleet)? {
+        if case.name.contains(only.as_deref().unwrap_or_default()) {
+            run(&case, seeds);
         }
     }
-    let load = fleet(PLOTTED_SIZE, Pacing::DAEMON)?.settled_load();
-    println!("\nSettled, {PLOTTED_SIZE} ports take {:.2}% of one SM core.", load * 100.0);
-    plot::draw(&plot, PLOTTED_SIZE, &plotted)
+    if only.is_some() {
+        return Ok(());
+    }
+    let paced = fleet(PLOTTED_SIZE)?;
+    let load = paced.settled_load(DAY) * 100.0;
+    let verdict = if load < 1.0 { "met" } else { "MISSED" };
+    println!("\nSettled, {PLOTTED_SIZE} ports take {load:.2}% of one SM core. Under 1%: {verdict}.");
+    let unpaced = Fleet { pacing: UNPACED, ..paced.clone() };
+    let runs = [("on", paced), ("off", unpaced)].map(|(label, fleet)| (label, fleet.recover_from(Upset::MassBoot)));
+    plot::draw(&plot, PLOTTED_SIZE, &runs)
 }

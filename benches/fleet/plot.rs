@@ -8,10 +8,10 @@ use plotters::prelude::*;
 
 use crate::sim::fleet::{Recovery, Sample};
 
-const SECONDS: usize = 480;
+const SECONDS: usize = 180;
 const COLOURS: [RGBColor; 2] = [RGBColor(0, 114, 178), RGBColor(213, 94, 0)];
 
-pub fn draw(path: &Path, ports: usize, runs: &[(&str, Recovery)]) -> Result<(), Box<dyn Error>> {
+pub fn draw(path: &Path, ports: u32, runs: &[(&str, Recovery)]) -> Result<(), Box<dyn Error>> {
     let page = SVGBackend::new(path, (760, 520)).into_drawing_area();
     page.fill(&WHITE)?;
     let title = format!("Mass boot of {ports} ports, every name stale, 30% of traps lost");

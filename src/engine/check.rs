@@ -6,14 +6,16 @@ use std::time::Duration;
 
 use super::context::Context;
 use super::note::News;
+use super::pacing::{self, Probes};
 use super::writer::Rewrite;
 use crate::config::Verify;
 use crate::model::{Answer, Attachment, Moment, PortError, QueryPlan, SaError, TRAP_GAP, Text, backoff};
 
 /// Time for an SM to act on a trap, ours or the firmware's.
 pub(super) const SM_REACTION: Duration = Duration::from_millis(500);
-/// Gentle, so that the unluckiest port of a lossy fabric still gets a dozen tries in four minutes.
-const NOTICE_BACKOFF: f64 = 1.15;
+/// These come as quickly as OpenSM allows: the unluckiest port of a large, lossy fabric needs as many.
+const QUICK_NOTICES: u32 = 7;
+const NOTICE_BACKOFF: f64 = 1.25;
 const LONGEST_GAP: Duration = Duration::from_secs(3600);
 /// Traps for each write of the same text: ours may be vanishing in a firewall, or firmware may have lost the text.
 const TRAPS_PER_REWRITE: u32 = 4;
@@ -87,8 +89,6 @@ pub(super) struct Retries {
     pub rewrites: u32,
     /// Unanswered queries in a row.
     misses: u32,
-    /// Probes in a row that found the SA's queue too long.
-    slow_probes: u32,
 }
 
 /// What a port has to work with.
@@ -115,6 +115,11 @@ pub(super) struct Check {
     blind_notices: u32,
     /// The mean wait that the state of the SA calls for.
     pace: Duration,
+    /// Of the last query that was answered.
+    round_trip: Option<Duration>,
+    probes: Probes,
+    /// When the first of those came back.
+    put_off_since: Option<Moment>,
     skip_probe_until: Moment,
     logged: Option<Logged>,
 }
@@ -131,6 +136,9 @@ impl Check {
             asked_at: None,
             blind_notices: 0,
             pace: Duration::ZERO,
+            round_trip: None,
+            probes: Probes::default(),
+            put_off_since: None,
             skip_probe_until: Moment::BOOT,
             logged: None,
         }
@@ -174,7 +182,7 @@ impl Check {
 
     /// The cable may lead to another fabric now, which has not earned the old one's long waits.
     pub fn forget_back_off(&mut self) {
-        self.retries = Retries { slow_probes: self.retries.slow_probes, ..Retries::default() };
+        self.retries = Retries::default();
     }
 
     /// Firmware's trap may have done the job of a notice that is due, and a notice needs a fresh answer.
@@ -186,11 +194,8 @@ impl Check {
 
     pub fn start_query(&mut self, context: &Context) -> QueryPlan {
         self.phase = Phase::Running;
-        let probe_limit = if context.now < self.skip_probe_until {
-            None
-        } else {
-            context.pacing().probe_limit(self.at, self.retries.slow_probes)
-        };
+        let probe_limit =
+            if context.now < self.skip_probe_until { None } else { context.pacing().probe_limit(self.at, self.probes) };
         QueryPlan { probe_limit, resends: self.retries.misses == 0 }
     }
 
@@ -241,9 +246,11 @@ impl Check {
     pub fn answered(&mut self, answer: Answer<Text>, card: &Text, means: Means, context: &mut Context) -> Option<News> {
         let at = context.now;
         self.asked_at = Some(at);
-        (self.retries.misses, self.retries.slow_probes) = (0, 0);
-        self.pace = context.pacing().wait_after_answer(answer.round_trip);
-        self.skip_probe_until = at + context.pacing().skips_probes_for(answer.round_trip);
+        self.retries.misses = 0;
+        (self.round_trip, self.put_off_since) = (Some(answer.round_trip), None);
+        let probes = std::mem::take(&mut self.probes);
+        self.pace = context.pacing().wait_after_answer(answer.round_trip, probes);
+        self.skip_probe_until = at + context.pacing().skips_probes_for(answer.round_trip, probes);
         if answer.record == *card {
             (self.belief, self.last_record) = (Belief::Agrees { at }, LastRecord::Agreed);
             self.retries = Retries::default();
@@ -287,7 +294,7 @@ impl Check {
         // A first silence has been met twice, since the inquiry resends.
         let was_resent = self.retries.misses == 0 && matches!(error, SaError::Silent | SaError::Ignored);
         self.retries.misses = self.retries.misses.saturating_add(if was_resent { 2 } else { 1 });
-        self.pace = context.pacing().first_query(self.at);
+        self.pace = context.pacing().wait_after_silence(self.at);
         let misses = self.retries.misses;
         // Once the SM has agreed, silence is no reason to send a notice.
         let may_notify =
@@ -308,15 +315,18 @@ impl Check {
     }
 
     fn put_off(&mut self, round_trip: Duration, context: &mut Context) -> Option<News> {
-        self.retries.slow_probes = self.retries.slow_probes.saturating_add(1);
-        self.pace = context.pacing().wait_after_slow_probes(self.retries.slow_probes);
-        let wait = self.ask_after(SM_REACTION, context);
+        self.probes.record(round_trip);
+        let wait = context.pacing().wait_after_probe(self.at, self.probes, context.random.f64()).max(SM_REACTION);
+        self.phase = Phase::Due(Step::Ask, context.now + wait);
+        let whole_wait = (context.now + wait).since(*self.put_off_since.get_or_insert(context.now));
         match self.belief {
             Belief::Stale { .. } => return None,
-            Belief::Agrees { .. } if self.retries.slow_probes <= PATIENT_PROBES => return None,
+            Belief::Agrees { .. } if self.probes.slow <= PATIENT_PROBES => return None,
+            // Nothing has shown a queue yet.
+            Belief::Unknown if self.probes.slow == 0 => {}
             _ => self.belief = Belief::Unanswered { error: SaError::LongQueue(round_trip), at: context.now },
         }
-        if wait > NOTABLE_WAIT { self.log(Logged::PutOff, News::PutOff(round_trip, wait)) } else { None }
+        if whole_wait > NOTABLE_WAIT { self.log(Logged::PutOff, News::PutOff(round_trip, wait)) } else { None }
     }
 
     fn wait_out_silence(&mut self, context: &mut Context) {
@@ -332,16 +342,15 @@ impl Check {
 
     fn notice_allowed_at(&self, means: Means) -> Moment {
         let notices = self.retries.traps.max(self.retries.rewrites);
-        let gap = backoff(TRAP_GAP, NOTICE_BACKOFF, notices.saturating_sub(1), LONGEST_GAP);
+        let gap = backoff(TRAP_GAP, NOTICE_BACKOFF, notices.saturating_sub(QUICK_NOTICES), LONGEST_GAP);
         means.notified_at.map_or(Moment::BOOT, |at| at + gap)
     }
 
-    /// Plans a query after `delay`, or later if the SA was slow, and says after how long.
-    fn ask_after(&mut self, delay: Duration, context: &mut Context) -> Duration {
+    /// Plans a query after `delay`, or later if the SA was slow.
+    fn ask_after(&mut self, delay: Duration, context: &mut Context) {
         // Spread from zero, so that load builds gradually and the next hosts to ask see it in time.
         let wait = delay.max(self.pace.mul_f64(2.0 * context.random.f64()));
         self.phase = Phase::Due(Step::Ask, context.now + wait);
-        wait
     }
 
     /// Asks at the end of the slow timer, if that is on.
@@ -349,7 +358,7 @@ impl Check {
         let interval = match context.settings.verify {
             _ if !context.duties.repeats => None,
             Verify::Never => None,
-            Verify::BySize => Some(context.pacing.verify_interval(self.at)),
+            Verify::BySize => Some(pacing::verify_interval(self.at, self.round_trip)),
             Verify::Every(interval) => Some(interval),
         };
         let delay = interval.map(|interval| context.jitter(interval) + context.pacing.first_query(self.at));

@@ -131,10 +131,10 @@ fn a_cable_that_moved_between_two_polls_and_kept_its_lids_is_found_by_its_carrie
 fn on_a_large_fabric_a_long_queue_is_not_joined_unless_it_is_always_long() {
     let mut world = race(1000, seconds(1));
     world.fabrics[0].probe_cost = millis(600);
-    world.run(seconds(60));
+    world.run(seconds(10));
     assert!(advice(&mut world).contains("long queue"), "{}", advice(&mut world));
     assert_eq!((world.fabrics[0].queries, world.cards[0].ports[0].traps.len()), (0, 0));
-    world.run(HOUR);
+    world.run(seconds(120));
     assert_eq!(world.sm_name(0, 0), NAME);
 }
 

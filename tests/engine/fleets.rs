@@ -1,61 +1,150 @@
 //! Pacing, at sizes that are quick to simulate. `benches/fleet` goes on to a full subnet.
 
-use crate::sim::fleet::{Fleet, UNPACED, Upset};
+use std::ops::Range;
+
+use nodedescd::engine::Reason;
+
+use crate::sim::fleet::{Fleet, Others, UNPACED, Upset};
 use crate::*;
 
-/// So slow an SA that 1,000 ports asking together would queue for seconds.
-fn fleet(pacing: Pacing) -> Fleet {
-    Fleet { ports: 1000, query_cost: millis(4), pacing, seed: 1 }
+/// Its first probes come as thickly as a full subnet's, to an SA that is as slow as a full subnet's.
+fn crowd() -> Fleet {
+    Fleet { lids: (20_000..20_800).map(Lid).collect(), ..Fleet::new(0, millis(4)) }
+}
+
+fn lone_host(lid: u32, latency: Range<u64>, seed: u64) -> Fleet {
+    let latency = millis(latency.start)..millis(latency.end);
+    Fleet { lids: vec![Lid(lid)], latency, seed, ..Fleet::new(0, Duration::from_micros(1500)) }
 }
 
 #[test]
-fn a_paced_fleet_recovers_and_keeps_the_sa_responsive() {
-    for upset in [Upset::MassBoot, Upset::Failover] {
-        let recovery = fleet(Pacing::DAEMON).recover_from(upset);
-        assert!(recovery.time_to(0.99).unwrap() <= seconds(60), "{upset:?}");
-        assert!(recovery.time_to(1.0).unwrap() <= seconds(180), "{upset:?}");
-        assert!(recovery.worst_delay() <= millis(500) && recovery.probes_per_port <= 3.0, "{upset:?}");
-        assert!(
-            recovery.queries_per_port <= 3.0 && recovery.dropped_queries == 0,
-            "{upset:?}: {}",
-            recovery.queries_per_port
-        );
+fn a_lone_host_is_right_in_seconds_at_any_lid() {
+    let cases = [
+        (20_000, 0..0, 5),
+        (48_000, 0..0, 10),
+        (20_000, 20..20, 15),
+        (20_000, 5..50, 15),
+        (20_000, 300..300, 90),
+        (300, 5..50, 7),
+        (200, 5..50, 2),
+        (30, 120..120, 1),
+    ];
+    for (lid, latency, limit) in cases {
+        for seed in 0..20 {
+            let recovery = lone_host(lid, latency.clone(), seed).recover_from(Upset::Reboot);
+            assert!(recovery.time_to(1.0).unwrap() <= seconds(limit), "LID {lid}, {latency:?} ms, seed {seed}");
+            assert!(recovery.samples.len() as u64 <= limit + 15, "LID {lid}, {latency:?} ms, seed {seed}");
+            assert_eq!((recovery.queries_per_port, recovery.traps_per_port), (2.0, 1.0));
+        }
     }
 }
 
 #[test]
-fn an_sa_that_is_slower_than_the_turns_allow_for_is_not_swamped() {
-    let fleet = Fleet { ports: 2000, query_cost: millis(12), ..fleet(Pacing::DAEMON) };
-    let recovery = fleet.recover_from(Upset::MassBoot);
-    assert!(recovery.time_to(1.0).is_some() && recovery.worst_delay() <= seconds(5));
-    let unprobed = Fleet { pacing: Pacing { probe_limit: None, round_trips: 0, ..Pacing::DAEMON }, ..fleet };
-    assert!(unprobed.recover_from(Upset::MassBoot).worst_delay() > seconds(5));
+fn an_sa_that_is_never_prompt_or_steady_is_asked_in_the_end() {
+    let recovery = lone_host(20_000, 10..2400, 1).recover_from(Upset::Reboot);
+    assert!(recovery.time_to(1.0).unwrap() <= HOUR / 2);
 }
 
 #[test]
-fn only_a_prompt_answer_saves_the_next_probe() {
-    for (query_cost, probes) in [(millis(2), 1), (millis(100), 2)] {
-        let mut world = one_card(Settings::default());
-        world.cards[0].ports[0].lid.0 = 1000;
-        world.cards[0].traps = Traps::Never;
-        world.fabrics[0].query_cost = query_cost;
-        world.attach(0);
+fn other_peoples_queries_do_not_shut_a_host_out() {
+    for seed in 0..20 {
+        let others = Some(Others { share: 0.8, burst: millis(5) });
+        let mut world = Fleet { others, ..lone_host(20_000, 0..0, seed) }.just_after(Upset::Reboot);
+        world.run(seconds(60));
+        assert_eq!(verdicts(&mut world), [Verdict::Right], "seed {seed}");
+    }
+}
+
+#[test]
+fn a_wait_of_over_a_few_seconds_is_logged_and_shown() {
+    let waits = |world: &World| log(world, Level::Info).iter().filter(|line| line.contains("waiting to ask")).count();
+    for (lid, latency, lines) in [(2000, 0..0, 0), (48_000, 0..0, 1), (2000, 300..300, 1), (20_000, 20..20, 2)] {
+        let mut world = lone_host(lid, latency.clone(), 1).just_after(Upset::Reboot);
+        world.run(seconds(5));
+        let reason = world.rows(0).remove(0).reason;
+        let is_shown = matches!(reason, Some(Reason::WaitsToAsk(_) | Reason::Sa(SaError::LongQueue(_))));
+        assert_eq!(is_shown, lines > 0, "LID {lid}, {latency:?} ms: {reason:?}");
         world.run(seconds(120));
-        assert_eq!(verdicts(&mut world), [Verdict::Right]);
-        assert_eq!((world.fabrics[0].queries, world.fabrics[0].probes), (2, probes), "{query_cost:?}");
+        assert_eq!(waits(&world), lines, "LID {lid}, {latency:?} ms");
     }
 }
 
 #[test]
-fn an_unpaced_fleet_stalls_the_sa() {
-    assert!(fleet(UNPACED).recover_from(Upset::MassBoot).worst_delay() > seconds(2));
+fn a_crowd_recovers_and_keeps_the_sa_responsive() {
+    for (upset, cards_per_host) in [(Upset::MassBoot, 1), (Upset::MassBoot, 8), (Upset::Failover, 1)] {
+        let recovery = Fleet { cards_per_host, ..crowd() }.recover_from(upset);
+        let figures = (recovery.time_to(0.99), recovery.worst_delay(), recovery.probes_per_port);
+        assert!(recovery.time_to(0.99).unwrap() <= seconds(40), "{upset:?}: {figures:?}");
+        assert!(recovery.time_to(1.0).unwrap() <= seconds(70), "{upset:?}: {figures:?}");
+        assert!(recovery.worst_delay() <= millis(250) && recovery.probes_per_port <= 4.0, "{upset:?}: {figures:?}");
+        assert!(recovery.queries_per_port <= 3.0 && recovery.dropped_queries == 0, "{upset:?}: {figures:?}");
+    }
 }
 
 #[test]
-fn a_settled_port_of_a_small_fabric_asks_about_five_times_an_hour() {
-    let fleet = Fleet { ports: 200, ..fleet(Pacing::DAEMON) };
-    let queries_per_port = fleet.settled_load() * (HOUR * 24).div_duration_f64(fleet.query_cost) / 200.0;
-    assert!((96.0..=144.0).contains(&queries_per_port), "{queries_per_port}");
+fn it_is_the_probes_that_keep_the_queue_short() {
+    let unprobed = Fleet { pacing: Pacing { unprobed_lids: u32::MAX, ..Pacing::DAEMON }, ..crowd() };
+    assert!(unprobed.recover_from(Upset::HealthyBoot).worst_delay() > seconds(2));
+}
+
+#[test]
+fn a_healthy_boot_costs_a_query_for_each_port_and_no_trap() {
+    // The low LIDs of a large fabric, too, must hold back.
+    let recovery = Fleet::new(800, millis(6)).recover_from(Upset::HealthyBoot);
+    assert_eq!((recovery.queries_per_port, recovery.traps_per_port), (1.0, 0.0));
+    assert!(recovery.sm_work <= millis(7) * 800, "{:?}", recovery.sm_work);
+    assert!(recovery.worst_delay() <= millis(300), "{:?}", recovery.worst_delay());
+}
+
+#[test]
+fn a_crowd_whose_traps_all_vanish_keeps_the_sa_responsive() {
+    let fleet = Fleet { lids: crowd().lids[..300].to_vec(), query_cost: millis(20), ..crowd() };
+    let mut world = fleet.just_after(Upset::Reboot);
+    world.run(seconds(5));
+    (world.fabrics[0].trap_loss, world.fabrics[0].worst_delay) = (1.0, Duration::ZERO);
+    world.run(seconds(90));
+    assert!(world.fabrics[0].worst_delay <= millis(750), "{:?}", world.fabrics[0].worst_delay);
+}
+
+#[test]
+fn the_unluckiest_port_of_a_large_fabric_gets_ten_tries_in_quick_succession() {
+    let mut world = lone_host(2, 0..0, 1).just_after(Upset::Reboot);
+    world.cards[0].ports[0].lose_traps = 9;
+    world.run(seconds(42));
+    assert_eq!(verdicts(&mut world), [Verdict::Right]);
+}
+
+#[test]
+fn only_a_timely_answer_saves_the_next_probe() {
+    for (query_cost, probes) in [(millis(100), 1.0), (millis(300), 2.0)] {
+        let fleet =
+            Fleet { query_cost, pacing: Pacing { round_trips: 0, ..Pacing::DAEMON }, ..lone_host(1000, 0..0, 1) };
+        let recovery = fleet.recover_from(Upset::Reboot);
+        assert_eq!((recovery.queries_per_port, recovery.probes_per_port), (2.0, probes), "{query_cost:?}");
+    }
+}
+
+#[test]
+fn a_small_fabric_is_looked_at_every_quarter_of_an_hour_whatever_its_lids() {
+    for (lid, microseconds) in [(2, 80), (500, 20_000), (40_000, 200)] {
+        let query_cost = Duration::from_micros(microseconds);
+        let mut world = Fleet { query_cost, ..lone_host(lid, 0..0, 1) }.settled();
+        world.run(HOUR * 24);
+        let gaps = gaps(&world.cards[0].ports[0].queries);
+        assert!(gaps.len() > 90 && gaps.iter().all(|gap| (HOUR / 8..=HOUR / 4).contains(gap)), "LID {lid}: {gaps:?}");
+    }
+}
+
+#[test]
+fn twenty_thousand_settled_ports_take_under_a_hundredth_of_an_sm_core() {
+    const SAMPLING: u32 = 200;
+    // On an SM like the measured one, and on faster ones.
+    for microseconds in [1433, 700, 350] {
+        let lids = (SAMPLING / 2..20_000).step_by(SAMPLING as usize).map(Lid).collect();
+        let fleet = Fleet { lids, ..Fleet::new(0, Duration::from_micros(microseconds)) };
+        let load = fleet.settled_load(HOUR * 24) * f64::from(SAMPLING);
+        assert!(load < 0.01, "{microseconds} microseconds a query: {load}");
+    }
 }
 
 /// As under pdsh with a wide fan-out: a thousand hosts a second, four times what the SA can answer.

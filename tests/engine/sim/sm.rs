@@ -1,6 +1,7 @@
 //! A subnet manager with OpenSM's single queue, its 10 s drop and its noisy-trap rule.
 
 use std::collections::HashMap;
+use std::ops::Range;
 use std::time::Duration;
 
 use nodedescd::model::{Guid, Lid, Moment, SaError, Text};
@@ -9,12 +10,24 @@ const LONGEST_QUEUE: Duration = Duration::from_secs(10);
 const NOISE_WINDOW: Duration = Duration::from_secs(5);
 const NOISE_LIMIT: u32 = 10;
 
+/// Other people's queries, which come at random and heed no queue.
+#[derive(Clone, Copy, Debug)]
+pub struct Others {
+    /// Of the SM's time.
+    pub share: f64,
+    /// The work that comes at once, as when a job starts.
+    pub burst: Duration,
+}
+
 pub struct Sm {
     pub lid: u32,
     pub names: HashMap<Guid, Text>,
     pub query_cost: Duration,
     pub probe_cost: Duration,
     pub trap_cost: Duration,
+    /// Added to each answer, at random, with no work for the SM: a slow line, or an emulated host.
+    pub latency: Range<Duration>,
+    pub others: Option<Others>,
     /// What every query gets in place of a record.
     pub refusal: Option<SaError>,
     /// The share of traps that never arrive.
@@ -28,6 +41,8 @@ pub struct Sm {
     pub work_done: Duration,
 
     busy_until: Moment,
+    next_burst: Option<Moment>,
+    random: fastrand::Rng,
     runs: HashMap<Lid, (u32, Moment)>,
 }
 
@@ -41,6 +56,8 @@ impl Sm {
             query_cost,
             probe_cost,
             trap_cost,
+            latency: Duration::ZERO..Duration::ZERO,
+            others: None,
             refusal: None,
             trap_loss: 0.0,
             queries: 0,
@@ -50,8 +67,14 @@ impl Sm {
             worst_delay: Duration::ZERO,
             work_done: Duration::ZERO,
             busy_until: Moment::BOOT,
+            next_burst: None,
+            random: fastrand::Rng::with_seed(1),
             runs: HashMap::new(),
         }
+    }
+
+    pub fn seed(&mut self, seed: u64) {
+        self.random.seed(seed);
     }
 
     pub fn query(&mut self, now: Moment) -> Option<Moment> {
@@ -66,13 +89,26 @@ impl Sm {
 
     /// When the answer is ready. The work is done even if the asker has given up by then.
     fn answer(&mut self, cost: Duration, now: Moment) -> Option<Moment> {
+        self.serve_others(now);
         let delay = self.busy_until.since(now);
         self.worst_delay = self.worst_delay.max(delay);
         if delay > LONGEST_QUEUE {
             self.dropped_queries += 1;
             return None;
         }
-        Some(self.work(cost, now))
+        let latency = self.latency.start + (self.latency.end - self.latency.start).mul_f64(self.random.f64());
+        Some(self.work(cost, now) + latency)
+    }
+
+    /// Queues what they have sent up to `now`. It does not count as work done for us.
+    fn serve_others(&mut self, now: Moment) {
+        let Some(Others { share, burst }) = self.others else { return };
+        let mut at = self.next_burst.unwrap_or(Moment(now.0.saturating_sub(LONGEST_QUEUE)));
+        while at <= now {
+            self.busy_until = self.busy_until.max(at) + burst;
+            at = at + burst.mul_f64(-(1.0 - self.random.f64()).ln() / share);
+        }
+        self.next_burst = Some(at);
     }
 
     /// When the SM reads the name again, if it does.
@@ -84,6 +120,7 @@ impl Sm {
             self.ignored_traps += 1;
             return None;
         }
+        self.serve_others(now);
         Some(self.work(self.trap_cost, now))
     }
 
