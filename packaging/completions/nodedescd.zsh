@@ -13,6 +13,7 @@ local -a commands=(
     "status:show each port's wanted name, the card's and the SM's"
     'audit:list the bad names across each attached fabric'
     'preview:check the settings and print the names'
+    "health:fail only for a lasting fault of this host's own"
     'help:print help on a command'
 )
 
@@ -20,6 +21,8 @@ _arguments -s -C $common \
     '(-f --foreground --systemd 1)--once[write, verify and repair the names, and exit]' \
     '(1)--timeout=[with --once, give up after this long]:seconds:' \
     '(1)--dry-run[with --once, say what would be done]' \
+    '(-q --quiet 1)--json[with --once, print JSON]' \
+    '(-q --quiet --json 1)'{-q,--quiet}'[with --once, print only changes and faults]' \
     '(-f --foreground --once 1)'{-f,--foreground}'[stay in the foreground even when called as rdma-ndd]' \
     '(--once 1)--systemd[the same as --foreground]' \
     '(- *)'{-V,--version}'[print the version]' \
@@ -32,7 +35,8 @@ status)
     _arguments -s $common \
         '(-v --verbose)'{-v,--verbose}'[add models, firmware and link speeds]' \
         '(--prometheus)--json[print JSON]' \
-        '(--json)--prometheus[print metrics for node_exporter]'
+        '(--json)--prometheus[print metrics for node_exporter]' \
+        '*:device:{compadd /sys/class/infiniband/*(N:t)}'
     ;;
 audit)
     _arguments -s $common \
@@ -44,5 +48,6 @@ preview)
         '(--shared-image)--devices=[name these devices]:devices:' \
         '(--devices)--shared-image[check that one image can boot many hosts]'
     ;;
+health) _arguments -s $common '--grace=[how long a fault may last]:seconds:' ;;
 help) _describe command commands ;;
 esac

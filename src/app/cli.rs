@@ -7,7 +7,7 @@ use std::time::Duration;
 use clap::{Parser, Subcommand};
 use tracing::level_filters::LevelFilter;
 
-use super::{audit, daemon, log, once, preview, runtime, status};
+use super::{audit, daemon, health, log, once, preview, runtime, status};
 use crate::config::{FORMAT_VARIABLE, Sources};
 use crate::linux::pool::Pool;
 use crate::linux::root::Root;
@@ -40,6 +40,14 @@ pub struct Cli {
     /// With --once: say what would be done, and change nothing
     #[arg(long, requires = "once")]
     dry_run: bool,
+
+    /// With --once: print JSON, which says what changed
+    #[arg(long, requires = "once")]
+    json: bool,
+
+    /// With --once: print only if something changed or is wrong
+    #[arg(short, long, requires = "once", conflicts_with = "json")]
+    quiet: bool,
 
     /// Stay in the foreground even when called as rdma-ndd
     #[arg(short, long)]
@@ -74,6 +82,8 @@ enum Command {
     Audit(audit::Options),
     /// Check the settings and print the names that they give; needs no card and no root
     Preview(preview::Options),
+    /// Fail only for a lasting fault of this host's own; for a scheduler's health check
+    Health(health::Options),
 }
 
 fn seconds(text: &str) -> Result<Duration, String> {
@@ -117,9 +127,11 @@ impl Cli {
             Some(Command::Status(options)) => status::run(pool, sources, options).await,
             Some(Command::Audit(options)) => audit::run(pool, sources, options).await,
             Some(Command::Preview(options)) => preview::run(pool, sources, options).await,
+            Some(Command::Health(options)) => health::run(pool, sources, options).await,
             None => {
                 let timeout = self.timeout.unwrap_or(once::DEFAULT_TIMEOUT);
-                once::run(pool, sources, &once::Options { timeout, dry_run: self.dry_run }).await
+                let options = once::Options { timeout, dry_run: self.dry_run, json: self.json, quiet: self.quiet };
+                once::run(pool, sources, &options).await
             }
         }
     }

@@ -20,6 +20,7 @@ use crate::linux::calls::files;
 use crate::linux::events::log_sink;
 use crate::linux::events::notify::Notifier;
 use crate::linux::events::presence::{self, Presence};
+use crate::linux::events::pulse::Pulse;
 use crate::linux::pool::Pool;
 use crate::linux::root::{RUN_DIRECTORY, Root};
 use crate::linux::{clock, process, sysfs};
@@ -90,8 +91,10 @@ impl Daemon {
         let (reread, mut rereads) = mpsc::unbounded_channel();
         let mut rereading: Option<JoinHandle<()>> = None;
         let mut waiting = Vec::new();
+        let mut pulse = Pulse::new(self.pool.root());
         loop {
             self.runner.act();
+            pulse.promise(self.runner.engine.next_slow_poll(clock::now()));
             self.answer(&mut waiting);
             self.repairs.report(&mut self.runner, &self.settings);
             let status_at = status_line.as_mut().and_then(|line| line.update(&mut self.runner));

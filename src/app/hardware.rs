@@ -7,7 +7,7 @@ use tokio::task::spawn_local;
 
 use super::progress::Progress;
 use super::survey::{self, linked_ports};
-use crate::analysis::card::{Attributes, CardFacts, Model};
+use crate::analysis::card::{Attributes, CardFacts, Model, Pcie};
 use crate::analysis::link::{Ends, LinkFacts};
 use crate::engine::{DevicePorts, Reason, Row};
 use crate::linux::calls::device::DeviceHandle;
@@ -20,7 +20,7 @@ const CARD_TIMEOUT: Duration = Duration::from_secs(5);
 const LINK_TIMEOUT: Duration = Duration::from_secs(15);
 
 /// With the kernel's `rate` of each port whose link is up.
-type Reading = (Model, BTreeMap<PortNumber, String>);
+type Reading = (Model, Option<Pcie>, BTreeMap<PortNumber, String>);
 
 /// `rows` tell which SAs have just been found silent, and need not be waited for again.
 pub async fn gather(pool: &Pool, devices: Vec<DevicePorts>, rows: &[Row]) -> Vec<CardFacts> {
@@ -35,13 +35,14 @@ pub async fn gather(pool: &Pool, devices: Vec<DevicePorts>, rows: &[Row]) -> Vec
     for (device, reading) in devices.iter().zip(readings) {
         let reading = progress.during("reading the cards", reading).await.unwrap_or(Err(Fault::WorkerKilled));
         let error = device.ports.as_ref().err().or(reading.as_ref().err()).map(Fault::explain);
-        let (model, rates) = reading.unwrap_or_default();
+        let (model, pcie, rates) = reading.unwrap_or_default();
         let ends = ends.remove(&device.identity.id).unwrap_or_default();
         let link = |(number, ends)| LinkFacts::new(number, rates.get(&number).map_or("", String::as_str), ends);
         cards.push(CardFacts {
             device: device.identity.name.to_string_lossy().into_owned(),
             pci_address: device.identity.pci_address.clone(),
             model,
+            pcie,
             links: ends.into_iter().map(link).collect(),
             error,
         });
@@ -55,7 +56,7 @@ fn is_omni_path(device: &DevicePorts) -> bool {
 
 fn read_card(worker: &Worker, device: &DevicePorts) -> Reading {
     let handle = DeviceHandle::new(worker, &device.identity);
-    let read = |name| handle.attribute(name).ok().filter(|value| !value.is_empty());
+    let read = |name: &str| handle.attribute(name).ok().filter(|value| !value.is_empty());
     let model = Model::new(Attributes {
         hca_type: read("hca_type"),
         board_id: read("board_id"),
@@ -68,7 +69,8 @@ fn read_card(worker: &Worker, device: &DevicePorts) -> Reading {
     // The kernel gives an Omni-Path link the name of the nearest InfiniBand speed.
     let ports = if is_omni_path(device) { Vec::new() } else { linked_ports(device) };
     let rate = |(number, _)| Some((number, handle.port_attribute(number, "rate").ok()?));
-    (model, ports.into_iter().filter_map(rate).collect())
+    let pcie = Pcie::new(|name| read(&format!("device/{name}")));
+    (model, pcie, ports.into_iter().filter_map(rate).collect())
 }
 
 async fn read_ends(

@@ -4,6 +4,7 @@ mod audit;
 mod cli;
 mod daemon;
 mod hardware;
+mod health;
 pub mod host_reader;
 mod jobs;
 mod log;

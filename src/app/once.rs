@@ -14,13 +14,15 @@ use crate::linux::pool::Pool;
 use crate::linux::root::Root;
 use crate::linux::{clock, process};
 use crate::model::{Exit, Fatal};
-use crate::output::{Report, Source};
+use crate::output::{self, Report, Source};
 
 pub const DEFAULT_TIMEOUT: Duration = Duration::from_secs(30);
 
 pub struct Options {
     pub timeout: Duration,
     pub dry_run: bool,
+    pub json: bool,
+    pub quiet: bool,
 }
 
 pub async fn run(pool: &Pool, own: Sources, options: &Options) -> Result<Exit, Fatal> {
@@ -54,12 +56,16 @@ pub async fn run(pool: &Pool, own: Sources, options: &Options) -> Result<Exit, F
             look(pool, settings, duties, memory, timeout).await?.snapshot(clock::now())
         }
     };
-    let mut report = Report::new(snapshot, if options.dry_run { Source::DryRun } else { Source::Fresh });
+    let mut report = Report::new(snapshot, if options.dry_run { Source::DryRun } else { Source::Repair });
     if report.rows.is_empty() {
         service::remarks_without_devices(root, &mut remarks);
     }
     report.remarks.extend(remarks);
-    stdout::print(&report.to_string())?;
+    if options.json {
+        stdout::print(&output::json(&report)?)?;
+    } else if !options.quiet || report.has_changes() || report.exit() == Exit::Wrong {
+        stdout::print(&report.to_string())?;
+    }
     Ok(report.exit())
 }
 

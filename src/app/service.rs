@@ -88,6 +88,19 @@ impl Service {
         Ok(sources)
     }
 
+    /// Whether a daemon that started now would refuse the settings.
+    pub async fn are_settings_refused(&self, pool: &Pool, own: &Sources) -> bool {
+        let sources = match self.state() {
+            Some(state) if own.path.is_none() => &state.sources,
+            _ => own,
+        };
+        match read_settings_file(pool, sources).await {
+            Ok(bytes) => sources.with_file(Ok(bytes)).and_then(|sources| sources.settings()).is_err(),
+            // The daemon may well be able to read what we cannot.
+            Err(_) => process::is_root() && self.state().is_none(),
+        }
+    }
+
     pub fn memory(&self, root: &Root, sources: &Sources) -> Memory {
         match self {
             // Its last real hostname is of no use to a command that takes the name from elsewhere.
@@ -115,7 +128,7 @@ impl Service {
             Service::Stopped => remarks.push(Remark::NoDaemon),
             Service::Hung => remarks.push(Remark::DaemonHung),
             Service::Running(state) if state.sources != *sources => remarks.push(Remark::OtherSettings),
-            Service::Running(_) => {
+            Service::Running(state) => {
                 // Without root, or in another mount namespace, we may not see the file that the daemon does.
                 if let Ok(bytes) = read_settings_file(pool, sources).await {
                     let on_disk = sources.with_file(Ok(bytes))?;
@@ -123,6 +136,9 @@ impl Service {
                     if on_disk != *sources {
                         remarks.push(Remark::FileChanged);
                     }
+                }
+                if state.refused_reload.is_some() && !remarks.contains(&Remark::FileChanged) {
+                    remarks.push(Remark::RefusedReload);
                 }
             }
         }

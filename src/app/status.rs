@@ -1,28 +1,37 @@
 //! `status`: how the names stand. It changes nothing.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 use std::time::Duration;
 
 use super::look::look;
+use super::progress::Progress;
 use super::service::{self, Service};
+use super::survey::{ask_all, linked_ports};
 use super::{hardware, stdout};
 use crate::config::{Settings, Sources};
-use crate::engine::{Duties, Reason, Row, Verdict};
+use crate::engine::{DevicePorts, Duties, Reason, Row, Verdict};
 use crate::linux::pool::Pool;
-use crate::linux::{clock, process};
-use crate::model::{Exit, Fatal};
+use crate::linux::root::Root;
+use crate::linux::{clock, process, sysfs};
+use crate::model::{DeviceId, Exit, Fatal, Guid, Moment, PortNumber, Printable, Text};
 use crate::output::advice::Remark;
-use crate::output::prometheus::{self, Daemon};
+use crate::output::prometheus::{self, Daemon, HostFacts};
 use crate::output::{self, Report, Source};
 
 /// Enough for two unanswered queries and a look at why.
 pub const TIMEOUT: Duration = Duration::from_secs(10);
 /// For reading the ports, with no SA to ask.
 pub const SURVEY_TIMEOUT: Duration = Duration::from_secs(5);
+/// For an SA that has just answered another query.
+const SM_GUID_TIMEOUT: Duration = Duration::from_secs(2);
 
 #[derive(clap::Args)]
 pub struct Options {
-    /// Add each card's model and firmware, and each link's peer, speed and what limits it
+    /// Show only these devices
+    #[arg(value_name = "DEVICE")]
+    devices: Vec<String>,
+
+    /// Add each card's model, firmware and PCIe link, and each cable's peer, speed and what limits it
     #[arg(short, long)]
     verbose: bool,
 
@@ -35,10 +44,36 @@ pub struct Options {
     prometheus: bool,
 }
 
+impl Options {
+    fn shows(&self, device: &Text) -> bool {
+        self.devices.is_empty() || self.devices.iter().any(|name| name.as_bytes() == device.as_bytes())
+    }
+}
+
 pub async fn run(pool: &Pool, own: Sources, options: &Options) -> Result<Exit, Fatal> {
-    let root = pool.root();
     let deadline = clock::now() + TIMEOUT;
-    let service = Service::find(root).await;
+    let service = Service::find(pool.root()).await;
+    let report = gather(pool, &service, own.clone(), options, deadline).await;
+    if options.prometheus {
+        // A scrape matters most when things are broken, so an error comes after it.
+        let host = host_facts(pool, &service, &own).await;
+        stdout::print(&prometheus::metrics(&host, report.as_ref().ok()))?;
+        return Ok(report?.exit());
+    }
+    let report = report?;
+    stdout::print(&if options.json { output::json(&report)? } else { report.to_string() })?;
+    Ok(report.exit())
+}
+
+async fn gather(
+    pool: &Pool,
+    service: &Service,
+    own: Sources,
+    options: &Options,
+    deadline: Moment,
+) -> Result<Report, Fatal> {
+    let root = pool.root();
+    check_devices_exist(root, &options.devices)?;
     let sources = service.complete(pool, own).await?;
     let (settings, _) = sources.settings()?;
     let mut remarks = if options.prometheus { Vec::new() } else { service.remarks(pool, &sources).await? };
@@ -73,26 +108,70 @@ pub async fn run(pool: &Pool, own: Sources, options: &Options) -> Result<Exit, F
             (report, Some(engine))
         }
     };
-    if let (Some(engine), true) = (engine, options.verbose) {
-        report.cards = Some(hardware::gather(pool, engine.survey(), &report.rows).await);
+    report.rows.retain(|row| options.shows(&row.device));
+    let mut devices = engine.map(|engine| engine.survey()).unwrap_or_default();
+    devices.retain(|device| options.shows(&device.identity.name));
+    if report.source == Source::Fresh && !options.json && !options.prometheus {
+        report.sm_guids = sm_guids(pool, &devices, &report.rows).await;
+    }
+    if options.verbose {
+        report.cards = Some(hardware::gather(pool, devices, &report.rows).await);
     }
     if report.rows.is_empty() {
         service::remarks_without_devices(root, &mut remarks);
     }
     report.remarks.extend(remarks);
-    stdout::print(&match options {
-        Options { prometheus: true, .. } => prometheus::metrics(&report, daemon_of(&service)),
-        Options { json: true, .. } => output::json(&report)?,
-        _ => report.to_string(),
-    })?;
-    Ok(report.exit())
+    Ok(report)
 }
 
-fn daemon_of(service: &Service) -> Daemon {
-    match service {
-        Service::Running(state) => Daemon::Running(state.snapshot.counters),
-        Service::Hung => Daemon::Hung,
-        Service::Stopped => Daemon::Stopped,
+fn check_devices_exist(root: &Root, names: &[String]) -> Result<(), Fatal> {
+    if names.is_empty() {
+        return Ok(());
+    }
+    // A listing that fails is reported by whoever looks next.
+    let Ok(present) = sysfs::list(root) else { return Ok(()) };
+    match names.iter().find(|name| !present.values().any(|device| device.as_bytes() == name.as_bytes())) {
+        Some(name) => Err(Fatal::usage(format!(
+            "this host has no RDMA device \"{}\"; `nodedescd status` lists them",
+            Printable(name)
+        ))),
+        None => Ok(()),
+    }
+}
+
+/// Which SM each port has, where there are several ports to tell apart. Only SAs that have just answered are asked.
+async fn sm_guids(pool: &Pool, devices: &[DevicePorts], rows: &[Row]) -> BTreeMap<(DeviceId, PortNumber), Guid> {
+    if rows.iter().filter(|row| row.attachment.is_some()).count() < 2 {
+        return BTreeMap::new();
+    }
+    let (mut places, mut ports) = (Vec::new(), Vec::new());
+    for device in devices {
+        for (number, port) in linked_ports(device) {
+            let id = device.identity.id;
+            let has_answered = rows.iter().any(|row| (row.id, row.port) == (id, Some(number)) && row.sm.is_some());
+            if let (Ok(port), true) = (port, has_answered) {
+                places.push((id, number));
+                ports.push((port, ()));
+            }
+        }
+    }
+    let answers = ask_all(pool, ports, SM_GUID_TIMEOUT, |sa, ()| sa.sm_guid());
+    let answers = Progress::new().during("asking which fabric each port is on", answers).await;
+    places.into_iter().zip(answers).filter_map(|(place, guid)| Some((place, guid.ok()?))).collect()
+}
+
+async fn host_facts(pool: &Pool, service: &Service, own: &Sources) -> HostFacts {
+    HostFacts {
+        daemon: match service {
+            Service::Running(state) => Daemon::Running {
+                counters: state.snapshot.counters,
+                has_refused_reload: state.refused_reload.is_some(),
+            },
+            Service::Hung => Daemon::Hung,
+            Service::Stopped => Daemon::Stopped,
+        },
+        are_settings_refused: service.are_settings_refused(pool, own).await,
+        devices: sysfs::list(pool.root()).ok().map(|devices| devices.len()),
     }
 }
 
@@ -100,7 +179,8 @@ fn daemon_of(service: &Service) -> Daemon {
 fn adopt_reasons(rows: &mut [Row], daemons: &[Row]) {
     let daemons: HashMap<_, &Row> = daemons.iter().map(|row| ((row.id, row.port), row)).collect();
     for row in rows {
-        let Some(daemons) = daemons.get(&(row.id, row.port)) else { continue };
+        // The daemon has one row for a card whose first write has kept it from learning the ports.
+        let Some(daemons) = daemons.get(&(row.id, row.port)).or(daemons.get(&(row.id, None))) else { continue };
         let is_at_it = daemons.verdict == row.verdict || row.verdict == Verdict::Stale;
         if row.reason == Some(Reason::NotMended) && daemons.reason.is_some() && is_at_it {
             row.reason = daemons.reason.clone();

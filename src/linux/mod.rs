@@ -5,6 +5,7 @@
 
 pub mod calls;
 pub mod clock;
+pub mod device_age;
 pub mod events;
 pub mod netlink;
 pub mod pool;

@@ -1,7 +1,7 @@
 //! What a verdict calls for, and what else an administrator should know. The words are not escaped.
 
 use super::errors::{Explain, NOT_ACTIVE, span};
-use crate::engine::{Reason, Row, Verdict};
+use crate::engine::{Actions, Reason, Row, Verdict};
 use crate::naming::{Host, Warning};
 
 const UNIT: &str = "rdma-ndd.service";
@@ -27,6 +27,16 @@ pub fn dry_run(row: &Row) -> Option<String> {
         (Verdict::WrongCard, Some(wanted)) => Some(format!("would write \"{}\"", wanted.to_string_lossy())),
         (Verdict::Stale, _) => Some("would make the SM read the card again".to_owned()),
         _ => advice(row),
+    }
+}
+
+/// What `--once` has changed, if anything.
+pub fn changes(actions: Actions) -> Option<String> {
+    match (actions.renames, actions.repairs) {
+        (0, 0) => None,
+        (_, 0) => Some("wrote the name".to_owned()),
+        (0, _) => Some("made the SM read the card again".to_owned()),
+        _ => Some("wrote the name, and made the SM read the card again".to_owned()),
     }
 }
 
@@ -74,6 +84,7 @@ pub enum Remark {
     DaemonHung,
     OtherSettings,
     FileChanged,
+    RefusedReload,
     FromDaemon,
     LostHostname(Host),
     Name(Warning),
@@ -97,6 +108,9 @@ impl Explain for Remark {
                 "the running daemon has other settings than this command, and will enforce its own".into()
             }
             Remark::FileChanged => format!("the settings file has changed; apply it with `systemctl reload {UNIT}`"),
+            Remark::RefusedReload => {
+                format!("the daemon refused its last reload; once the file is right, run `systemctl reload {UNIT}`")
+            }
             Remark::FromDaemon => "these are the daemon's verdicts; as root, status asks each SM afresh".into(),
             Remark::LostHostname(host) => {
                 format!(

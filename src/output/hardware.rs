@@ -2,8 +2,8 @@
 
 use std::fmt::{self, Display};
 
-use super::table::columns;
-use crate::analysis::card::{CardFacts, Model};
+use super::table::{hanging, place};
+use crate::analysis::card::{CardFacts, Model, Pcie};
 use crate::analysis::link::{Best, Diagnosis, Limit, LinkFacts};
 use crate::model::Printable;
 use crate::wire::node_record::NodeKind;
@@ -19,15 +19,49 @@ impl Display for CardFacts {
             line("PSID", known(psid.as_ref())),
             line("firmware", firmware(&self.model)),
         ];
+        lines.extend(self.pcie.map(|link| line("PCIe", pcie(link))));
         lines.extend(self.error.iter().map(|error| line("error", error.clone())));
         lines.extend(self.links.iter().flat_map(link));
         writeln!(f, "{}", Printable(&self.device))?;
-        columns(f, &lines)
+        lines.iter().try_for_each(|[label, text]| hanging(f, &format!("  {label:8}  "), &" ".repeat(14), text))
     }
 }
 
+/// What keeps the card from its best, each with its place. A card that is slower than its switch is as it should be.
+pub fn abnormalities(card: &CardFacts) -> Vec<(String, String)> {
+    let mut of_card = Vec::from_iter(card.error.clone());
+    if card.model.awaits_reset == Some(true) {
+        of_card.push(format!("firmware {}", firmware(&card.model)));
+    }
+    of_card.extend(card.pcie.filter(|link| link.is_below_best()).map(|link| format!("PCIe {}", pcie(link))));
+    let mut found: Vec<_> = of_card.into_iter().map(|words| (place(&card.device, None), words)).collect();
+    for link in &card.links {
+        let is_abnormal = |limit| matches!(limit, Limit::Link | Limit::Configuration | Limit::Peer);
+        let width = limit("width", &link.width, far_end(link)).filter(|_| is_abnormal(link.width.limit));
+        let speed = limit("speed", &link.speed, far_end(link)).filter(|_| is_abnormal(link.speed.limit));
+        for words in width.into_iter().chain(speed) {
+            let active = rate(link.width.active, link.speed.active);
+            found.push((place(&card.device, Some(link.port)), format!("{active}; {words}")));
+        }
+    }
+    found
+}
+
 fn line(label: &str, text: String) -> [String; 2] {
-    [format!("  {label}"), text]
+    [label.to_owned(), text]
+}
+
+fn pcie(link: Pcie) -> String {
+    let active = format!("x{} at {} GT/s", link.width, link.speed);
+    if link.is_below_best() {
+        format!("{active}, below the card's x{} at {} GT/s: check the slot", link.best_width, link.best_speed)
+    } else {
+        format!("{active}, the card's best")
+    }
+}
+
+fn far_end(link: &LinkFacts) -> &'static str {
+    if link.peer.as_ref().is_some_and(|peer| peer.kind == NodeKind::Switch) { "the switch" } else { "the other card" }
 }
 
 fn known(value: Option<impl Display>) -> String {
@@ -51,12 +85,12 @@ fn link(link: &LinkFacts) -> Vec<[String; 2]> {
         let cause = known(link.error.as_ref());
         return vec![line(&label, active), line("", format!("the peer and the limit are unknown: {cause}"))];
     };
-    let far = if peer.kind == NodeKind::Switch { "the switch" } else { "the other card" };
+    let far = far_end(link);
     let abilities =
         [ability("this card", link.width.card, link.speed.card), ability(far, link.width.peer, link.speed.peer)];
     let limits: Vec<String> =
         limit("width", &link.width, far).into_iter().chain(limit("speed", &link.speed, far)).collect();
-    let limits = if limits.is_empty() { vec!["both ends are at their best".to_owned()] } else { limits };
+    let limits = if limits.is_empty() { vec!["both ends of the cable are at their best".to_owned()] } else { limits };
     let details = [abilities.join("; ")].into_iter().chain(limits).map(|text| line("", text));
     [line(&label, format!("{active} to {peer}"))].into_iter().chain(details).collect()
 }
@@ -82,7 +116,7 @@ fn limit<T: Display + Copy>(aspect: &str, diagnosis: &Diagnosis<T>, far: &str) -
     let cause = match diagnosis.limit {
         Limit::None => return None,
         Limit::Link => {
-            format!("both ends could go faster ({possible}): suspect the cable, the port or the firmware's settings")
+            format!("both ends could go faster ({possible}): suspect the cable, port or firmware settings")
         }
         Limit::Configuration => format!("limited by configuration: both ends support {possible}"),
         Limit::Peer => format!("limited by {far}"),

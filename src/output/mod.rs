@@ -4,12 +4,14 @@ pub mod advice;
 mod audit;
 pub mod errors;
 mod hardware;
+pub mod health;
 mod json;
 pub mod log;
 pub mod preview;
 pub mod prometheus;
 mod report;
 mod status;
+mod status_table;
 pub mod table;
 
 pub use json::json;

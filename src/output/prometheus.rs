@@ -10,17 +10,50 @@ use crate::model::{Printable, Text};
 
 #[derive(Clone, Copy, Debug)]
 pub enum Daemon {
-    Running(Counters),
+    Running {
+        counters: Counters,
+        has_refused_reload: bool,
+    },
     /// It exists, and does not answer.
     Hung,
     Stopped,
 }
 
+/// What is known even where no port can be judged.
+#[derive(Clone, Copy, Debug)]
+pub struct HostFacts {
+    pub daemon: Daemon,
+    pub are_settings_refused: bool,
+    /// `None` if they cannot be listed.
+    pub devices: Option<usize>,
+}
+
 /// The labels, and the value.
 type Sample = (Vec<String>, f64);
 
-pub fn metrics(report: &Report, daemon: Daemon) -> String {
+/// `report` is `None` if an error kept the ports from being judged.
+pub fn metrics(host: &HostFacts, report: Option<&Report>) -> String {
     let flag = |is_so: bool| [(Vec::new(), f64::from(u8::from(is_so)))];
+    let is_running = matches!(host.daemon, Daemon::Running { .. });
+    let has_refused = matches!(host.daemon, Daemon::Running { has_refused_reload: true, .. });
+    [
+        family("devices", "RDMA devices on this host.", host.devices.map(|count| (Vec::new(), count as f64))),
+        family("daemon_running", "Whether the daemon is running and answers.", flag(is_running)),
+        family(
+            "daemon_hung",
+            "Whether a daemon exists and does not answer.",
+            flag(matches!(host.daemon, Daemon::Hung)),
+        ),
+        family("settings_refused", "Whether a start would refuse the settings.", flag(host.are_settings_refused)),
+        family("reload_refused", "Whether the daemon refused its last reload.", flag(has_refused)),
+        family("status_failed", "Whether an error kept the ports from being judged.", flag(report.is_none())),
+        if let Daemon::Running { counters, .. } = host.daemon { counter_metrics(counters) } else { String::new() },
+        report.map(port_metrics).unwrap_or_default(),
+    ]
+    .concat()
+}
+
+fn port_metrics(report: &Report) -> String {
     let verdict = |row: &Row| (labels_of(row, [label("verdict", Some(row.verdict))]), 1.0);
     let names = |row: &Row| {
         let name = |key, text: &Option<Text>| label(key, text.as_ref().map(Text::to_string_lossy));
@@ -31,16 +64,9 @@ pub fn metrics(report: &Report, daemon: Daemon) -> String {
     let age = |row: &Row| Some((labels_of(row, []), report.age(row)?.as_secs() as f64));
     let rows = || report.rows.iter();
     [
-        family(
-            "daemon_running",
-            "Whether the daemon is running and answers.",
-            flag(matches!(daemon, Daemon::Running(_))),
-        ),
-        family("daemon_hung", "Whether there is a daemon that does not answer.", flag(matches!(daemon, Daemon::Hung))),
         family("port_verdict", "Always 1; the label is the port's verdict.", rows().map(verdict)),
         family("port_info", "Always 1; the labels are the copies of the port's name.", rows().map(names)),
         family("port_verdict_age_seconds", "Time since the daemon last asked the SA.", rows().filter_map(age)),
-        if let Daemon::Running(counters) = daemon { counter_metrics(counters) } else { String::new() },
         report.cards.as_deref().map(card_metrics).unwrap_or_default(),
     ]
     .concat()
@@ -79,8 +105,12 @@ fn card_metrics(cards: &[CardFacts]) -> String {
         (labels, 1.0)
     };
     let links = cards.iter().flat_map(|card| card.links.iter().map(move |link| link_info(card, link)));
+    let pcie = cards.iter().filter_map(|card| {
+        Some((vec![label("device", Some(&card.device))], f64::from(u8::from(card.pcie?.is_below_best()))))
+    });
     family("card_info", "Always 1; the labels are the card's model and firmware.", cards.iter().map(card_info))
         + &family("link_info", "Always 1; the labels are the link's rate and what limits it.", links)
+        + &family("pcie_below_best", "Whether the PCIe link is narrower or slower than the card's best.", pcie)
 }
 
 /// Nothing, if there are no samples.

@@ -9,13 +9,15 @@ use serde::{Serialize, Serializer};
 use super::advice::{self, Remark, count};
 use super::errors::Explain;
 use crate::analysis::card::CardFacts;
-use crate::engine::{Row, Snapshot, Verdict};
-use crate::model::{Exit, Guid, Lid, Moment, PortNumber, Text};
+use crate::engine::{Actions, Row, Snapshot, Verdict};
+use crate::model::{DeviceId, Exit, Guid, Lid, Moment, PortNumber, Text};
 
 /// Where the verdicts come from.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Source {
     Fresh,
+    /// `--once`, whose rows tell what it did.
+    Repair,
     DryRun,
     /// They are shown with their age at this time.
     Daemon(Moment),
@@ -26,6 +28,8 @@ pub struct Report {
     pub rows: Vec<Row>,
     pub source: Source,
     pub remarks: Vec<Remark>,
+    /// Of the ports whose SM is known. Two fabrics often have their SMs at one LID.
+    pub sm_guids: BTreeMap<(DeviceId, PortNumber), Guid>,
     /// Only with `--verbose`. They have no say in the verdict.
     pub cards: Option<Vec<CardFacts>>,
 }
@@ -34,11 +38,24 @@ impl Report {
     pub fn new(snapshot: Snapshot, source: Source) -> Report {
         let mut remarks: Vec<Remark> = snapshot.warnings.into_iter().map(Remark::Name).collect();
         remarks.extend(snapshot.lost_hostname.map(Remark::LostHostname));
-        Report { rows: snapshot.rows, source, remarks, cards: None }
+        Report { rows: snapshot.rows, source, remarks, sm_guids: BTreeMap::new(), cards: None }
     }
 
     pub fn exit(&self) -> Exit {
         self.rows.iter().map(|row| row.verdict.exit()).max().unwrap_or(Exit::Right)
+    }
+
+    /// Writing a name again that was already right is no change.
+    pub fn has_changes(&self) -> bool {
+        self.rows.iter().filter_map(|row| self.actions(row)).any(|actions| actions.renames > 0 || actions.repairs > 0)
+    }
+
+    fn is_once(&self) -> bool {
+        matches!(self.source, Source::Repair | Source::DryRun)
+    }
+
+    pub(super) fn actions(&self, row: &Row) -> Option<Actions> {
+        self.is_once().then_some(row.actions)
     }
 
     pub(super) fn advice(&self, row: &Row) -> Option<String> {
@@ -54,6 +71,8 @@ impl Report {
 #[derive(Serialize)]
 struct ReportJson<'a> {
     verdict: Exit,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    changed: Option<bool>,
     ports: Vec<PortJson<'a>>,
     notes: Vec<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -73,6 +92,8 @@ struct PortJson<'a> {
     advice: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     age_seconds: Option<u64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    actions: Option<Actions>,
 }
 
 impl Serialize for Report {
@@ -88,9 +109,12 @@ impl Serialize for Report {
             verdict: row.verdict,
             advice: self.advice(row),
             age_seconds: self.age(row).map(|age| age.as_secs()),
+            actions: self.actions(row),
         });
         let notes = self.remarks.iter().map(Remark::explain).collect();
-        ReportJson { verdict: self.exit(), ports: ports.collect(), notes, cards: &self.cards }.serialize(serializer)
+        let changed = self.is_once().then(|| self.has_changes());
+        ReportJson { verdict: self.exit(), changed, ports: ports.collect(), notes, cards: &self.cards }
+            .serialize(serializer)
     }
 }
 

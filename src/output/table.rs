@@ -29,14 +29,15 @@ pub fn hanging(f: &mut impl fmt::Write, first: &str, further: &str, text: &str) 
     writeln!(f, "{line}")
 }
 
-/// Lines of cells, with each column as wide as its widest cell. Cells are escaped here.
+/// Lines of cells, with each column as wide as its widest cell. An empty column takes no room. Cells are escaped here.
 pub fn columns<const N: usize>(f: &mut impl fmt::Write, lines: &[[String; N]]) -> fmt::Result {
     let lines: Vec<[String; N]> =
         lines.iter().map(|line| line.each_ref().map(|cell| Printable(cell).to_string())).collect();
     let widths: [usize; N] =
         std::array::from_fn(|column| lines.iter().map(|line| line[column].chars().count()).max().unwrap_or(0));
     lines.iter().try_for_each(|line| {
-        let padded: String = line.iter().zip(widths).map(|(cell, width)| format!("{cell:width$}  ")).collect();
+        let cells = line.iter().zip(widths).filter(|&(_, width)| width > 0);
+        let padded: String = cells.map(|(cell, width)| format!("{cell:width$}  ")).collect();
         writeln!(f, "{}", padded.trim_end())
     })
 }

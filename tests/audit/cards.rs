@@ -1,6 +1,6 @@
 //! A card's model and firmware, and how `status --verbose` words its facts.
 
-use nodedescd::analysis::card::{Attributes, CardFacts, Model};
+use nodedescd::analysis::card::{Attributes, CardFacts, Model, Pcie};
 use nodedescd::analysis::link::LinkFacts;
 use nodedescd::model::{PortError, Text};
 use nodedescd::output::errors::Explain;
@@ -27,7 +27,26 @@ pub fn connectx(stored: Option<&str>) -> Model {
 }
 
 pub fn card(model: Model, links: Vec<LinkFacts>) -> CardFacts {
-    CardFacts { device: "mlx5_0".to_owned(), pci_address: some("0000:3b:00.0"), model, links, error: None }
+    let pcie = pcie("8.0 GT/s PCIe", "16");
+    CardFacts { device: "mlx5_0".to_owned(), pci_address: some("0000:3b:00.0"), model, pcie, links, error: None }
+}
+
+/// Of a card whose best is x16 at 8 GT/s.
+fn pcie(speed: &str, width: &str) -> Option<Pcie> {
+    Pcie::new(|file| match file {
+        "current_link_speed" => some(speed),
+        "current_link_width" => some(width),
+        "max_link_speed" => some("8 GT/s"),
+        _ => some("16"),
+    })
+}
+
+#[test]
+fn pcie_is_judged_only_where_the_kernel_knows_it() {
+    let is_below = |speed, width| pcie(speed, width).map(Pcie::is_below_best);
+    assert_eq!(is_below("8.0 GT/s PCIe", "16"), Some(false));
+    assert_eq!([is_below("2.5 GT/s PCIe", "16"), is_below("8 GT/s", "8")], [Some(true); 2]);
+    assert_eq!([is_below("Unknown", "16"), is_below("Unknown speed", "255"), is_below("8 GT/s", "0")], [None; 3]);
 }
 
 #[test]
@@ -63,12 +82,13 @@ fn each_cause_has_its_words() {
       PCI id    15b3:1017 at 0000:3b:00.0
       PSID      MT_0000000008
       firmware  16.35.200 is running; 16.35.4030 is flashed, and waits for a reset
+      PCIe      x16 at 8 GT/s, the card's best
       port 1    4x QDR to "\u{1b}[2J\n"\\u{9b}\u{202e}\u{7f}�" (LID 2) port 3
                 this card supports 4x QDR; the switch supports 4x QDR
-                both ends are at their best
+                both ends of the cable are at their best
       port 1    4x SDR to "leaf" (LID 2) port 3
                 this card supports 4x QDR; the switch supports 4x FDR
-                speed: both ends could go faster (QDR): suspect the cable, the port or the firmware's settings
+                speed: both ends could go faster (QDR): suspect the cable, port or firmware settings
       port 1    4x DDR to "leaf" (LID 2) port 3
                 this card supports 4x QDR; the switch supports 4x DDR
                 speed: limited by the switch
@@ -91,7 +111,7 @@ fn each_cause_has_its_words() {
 
 #[test]
 fn what_is_not_known_is_called_unknown() {
-    let hung = CardFacts { error: some("no answer"), ..card(Model::default(), Vec::new()) };
+    let hung = CardFacts { error: some("no answer"), pcie: None, ..card(Model::default(), Vec::new()) };
     insta::assert_snapshot!(hung, @r#"
     mlx5_0
       model     unknown

@@ -1,10 +1,11 @@
 //! The metrics. `tests/promtool/run` has promtool judge the same text.
 
+use std::collections::BTreeMap;
 use std::time::Duration;
 
 use nodedescd::engine::{Actions, Counters, Row, Verdict};
 use nodedescd::model::{DeviceId, Guid, Moment, Text};
-use nodedescd::output::prometheus::{Daemon, metrics};
+use nodedescd::output::prometheus::{Daemon, HostFacts, metrics};
 use nodedescd::output::{Report, Source};
 use nodedescd::wire::node_record::NodeKind::Switch;
 use nodedescd::wire::port_info_record::Speed::{Qdr, Sdr};
@@ -38,7 +39,7 @@ fn report(source: Source) -> Report {
     let stale = Row { port: Some(2), sm: Some(hostile.clone()), verdict: Verdict::Stale, ..right.clone() };
     let unread =
         Row { device: hostile, port: None, sm: None, verdict: Verdict::Unverified, asked_at: None, ..right.clone() };
-    Report { rows: vec![right, stale, unread], source, remarks: Vec::new(), cards: None }
+    Report { rows: vec![right, stale, unread], source, remarks: Vec::new(), sm_guids: BTreeMap::new(), cards: None }
 }
 
 #[test]
@@ -46,14 +47,22 @@ fn every_metric_is_as_in_the_sample_that_promtool_checks() {
     let mut report = report(Source::Daemon(at(142)));
     let slow = link("", port(Sdr, Qdr, Qdr), port(Sdr, Qdr, Qdr), Switch, b"leaf");
     report.cards = Some(vec![card(connectx(Some("16.35.4030")), vec![slow])]);
-    let daemon = Daemon::Running(Counters { writes: 5, repairs: 3, overwrites: 2 });
-    assert_eq!(metrics(&report, daemon), include_str!("../promtool/sample.prom"));
+    let counters = Counters { writes: 5, repairs: 3, overwrites: 2 };
+    let daemon = Daemon::Running { counters, has_refused_reload: true };
+    let host = HostFacts { daemon, are_settings_refused: false, devices: Some(2) };
+    assert_eq!(metrics(&host, Some(&report)), include_str!("../promtool/sample.prom"));
 }
 
 #[test]
 fn without_a_daemon_that_answers_there_are_no_counts_and_no_ages() {
-    let text = metrics(&report(Source::Fresh), Daemon::Hung);
-    let names: Vec<&str> = text.lines().filter_map(|line| line.strip_prefix("# TYPE nodedescd_")).collect();
-    assert_eq!(names, ["daemon_running gauge", "daemon_hung gauge", "port_verdict gauge", "port_info gauge"]);
+    let host = HostFacts { daemon: Daemon::Hung, are_settings_refused: false, devices: Some(2) };
+    let text = metrics(&host, Some(&report(Source::Fresh)));
+    assert!(text.contains("port_verdict{") && !text.contains("_total") && !text.contains("_age_"), "{text}");
     assert!(text.contains("\nnodedescd_daemon_running 0\n") && text.contains("\nnodedescd_daemon_hung 1\n"));
+}
+
+#[test]
+fn a_host_where_nothing_works_still_has_metrics() {
+    let host = HostFacts { daemon: Daemon::Stopped, are_settings_refused: true, devices: None };
+    assert_eq!(metrics(&host, None), include_str!("../promtool/broken-host.prom"));
 }

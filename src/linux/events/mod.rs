@@ -3,6 +3,7 @@
 pub mod log_sink;
 pub mod notify;
 pub mod presence;
+pub mod pulse;
 pub mod run_dir;
 pub mod subscriptions;
 pub mod watcher;

@@ -9,7 +9,7 @@ sweeps=$(settled_sweeps A)
 start_daemon
 for name in mlx5_0 mlx5_1 mlx5_2; do eventually expect "node07 $name" sysfs_name $name; done
 exits 3 nodedescd status
-matches 'mlx5_0 port 1: cannot verify: .*enhanced trust' last_output
+matches 'cannot verify: .*enhanced trust' grep -A 1 '^mlx5_0 port 1:' <(last_output)
 matches 'mlx5_1 port 1: cannot verify: .*no record of this port' last_output
 matches 'mlx5_2 port 1: cannot verify: .*busy' last_output
 
