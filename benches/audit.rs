@@ -1,11 +1,13 @@
-//! Time and peak memory of an audit, from the SA's replies to the finished report. See docs/audit.md.
+//! Time and peak memory of an audit, from the SA's replies to the finished report. See docs/performance.md.
 
 use std::process::Command;
 use std::time::{Duration, Instant};
 
 use nodedescd::analysis::ask_nodes::OwnNames;
 use nodedescd::analysis::audit::Audit;
-use nodedescd::analysis::fabric::Fabric;
+use nodedescd::analysis::fabric::{Criteria, Fabric};
+use nodedescd::analysis::host_list::HostList;
+use nodedescd::analysis::inventory::Expected;
 use nodedescd::app::runtime::block_on;
 use nodedescd::linux::pool::Pool;
 use nodedescd::linux::root::Root;
@@ -20,6 +22,7 @@ const RUNS: usize = 5;
 const HOSTS_PER_SWITCH: u16 = 32;
 /// A three-level fat tree has so many cables for each host.
 const CABLES_PER_HOST: usize = 3;
+const INVENTORY: &str = "json, all, expect";
 
 fn main() {
     let arguments: Vec<String> = std::env::args().skip(1).collect();
@@ -28,7 +31,7 @@ fn main() {
     }
     println!("| Adapters | Bad names | Output | Time, ms | Peak memory, MiB | Of its worker, MiB |");
     println!("|---|---|---|---|---|---|");
-    for (bad_percent, format) in [("14", "text"), ("100", "text"), ("100", "json")] {
+    for (bad_percent, format) in [("14", "text"), ("100", "text"), ("100", "json"), ("14", INVENTORY)] {
         for hosts in ["2000", "20000"] {
             // A process for each run, since a peak never comes down.
             let mut runs: Vec<[f64; 3]> = (0..RUNS).map(|_| run_alone(&[hosts, bad_percent, format])).collect();
@@ -47,8 +50,14 @@ fn run_alone(arguments: &[&str]) -> [f64; 3] {
 
 fn measure(hosts: u16, bad_percent: u16, format: &str) {
     let started = Instant::now();
+    let mut criteria = Criteria::default();
+    if format == INVENTORY {
+        let mut list = HostList::default();
+        list.add(&format!("a01-p1-dgx-[00001-{hosts:05}]")).unwrap();
+        criteria = Criteria { expected: Expected::new(list.into_names()), lists_all: true, ..criteria };
+    }
     let (nodes, lister_peak) = in_worker(move || Node::from_table(&node_table(hosts, bad_percent)).unwrap());
-    let mut fabric = Fabric::judge(Guid(1), &nodes, &OwnNames::default(), &[]);
+    let mut fabric = Fabric::judge(Guid(1), &nodes, &OwnNames::default(), &criteria);
     let lids = fabric.lids_of_findings();
     let (cables, locator_peak) = in_worker(move || {
         let mut cables = Cable::from_table(&link_table(hosts)).unwrap();
@@ -57,13 +66,16 @@ fn measure(hosts: u16, bad_percent: u16, format: &str) {
     });
     fabric.locate(&nodes, &cables);
     drop((nodes, cables));
-    let audit = Audit::new(vec![fabric], Vec::new());
-    let report = if format == "json" { output::json(&audit).unwrap() } else { audit.to_string() };
+    let audit = Audit::new(vec![fabric], Vec::new(), criteria.expected.as_ref());
+    let report = if format != "text" { output::json(&audit).unwrap() } else { audit.to_string() };
     let figures = [started.elapsed().as_secs_f64() * 1000.0, peak_mebibytes(), lister_peak.max(locator_peak)];
 
     let bad_names = usize::from(hosts / 100 * bad_percent);
     assert_eq!((audit.fabrics[0].adapters, audit.fabrics[0].bad_names), (hosts.into(), bad_names));
-    assert_eq!(report.matches("\"leaf ").count(), bad_names, "every finding has its switch");
+    assert!(audit.fabrics[0].findings.iter().all(|finding| finding.peer.is_some()), "every finding has its switch");
+    let listed = if criteria.lists_all { hosts.into() } else { bad_names };
+    assert!(report.matches("0x0002c903").count() >= listed, "every finding is in the report");
+    assert_eq!(audit.inventory.map(|inventory| inventory.missing.len()), criteria.lists_all.then_some(bad_names));
     println!("{figures:?}");
 }
 

@@ -194,6 +194,8 @@ fn troublesome_names_are_warned_of() {
     assert_eq!(warnings("%h %d"), []);
     assert_eq!(warnings("%h-%d"), [Warning::NotTwoWords]);
     assert_eq!(warnings("\"%h %d\""), [Warning::Quotes]);
+    assert_eq!(warnings("localhost %d"), [Warning::Nameless]);
+    assert_eq!(warnings("%h %d "), [Warning::StrayBlank]);
     assert_eq!(warnings("%h HCA-1"), [Warning::Duplicate]);
     assert_eq!(warnings(&format!("%h {}%d", "x".repeat(70))), [Warning::Shortened]);
 }

@@ -142,6 +142,7 @@ fn a_file_with_every_key_of_the_first_release_keeps_its_meaning() {
         mend: false,
         poll_interval: Some(Duration::from_secs(5)),
         verify: Verify::Every(Duration::from_secs(21600)),
+        ..Settings::default()
     };
     assert_eq!(settings, expected);
 }

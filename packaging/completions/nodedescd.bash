@@ -12,12 +12,12 @@ _nodedescd() {
         compopt -o default 2>/dev/null
         return 0
         ;;
-    --format | --host | --timeout | --devices | --grace) return 0 ;;
+    --expect | --format | --host | --timeout | --devices | --grace) return 0 ;;
     esac
     for word in "${COMP_WORDS[@]:1:COMP_CWORD-1}"; do
         case $word in
         status) own="--verbose --json --prometheus $(command ls /sys/class/infiniband 2>/dev/null)" ;;
-        audit) own='--ask-nodes --json' ;;
+        audit) own='--ask-nodes --all --expect --hostlist --json --prometheus' ;;
         preview) own='--devices --shared-image' ;;
         health) own='--grace' ;;
         help) own='status audit preview health' words='' ;;

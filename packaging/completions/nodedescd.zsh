@@ -40,6 +40,10 @@ status)
     ;;
 audit)
     _arguments -s $common \
+        '--all[list every adapter]' \
+        '*--expect=[find the hosts of a list that are missing]:host list:' \
+        '--hostlist[print only the stale hosts, as a list]' \
+        '--prometheus[print counts for node_exporter]' \
         '--ask-nodes[also ask every adapter for its name]' \
         '--json[print JSON]'
     ;;

@@ -2,8 +2,9 @@
 
 use std::collections::HashMap;
 
-use super::adapters::distinct_adapters;
+use super::adapters::judged_adapters;
 use crate::model::{Guid, Text};
+use crate::naming::Ignored;
 use crate::wire::node_record::Node;
 
 /// If none of so many nodes in a row answers, going on would only add to their counts of M_Key violations.
@@ -20,17 +21,33 @@ pub struct NodeBatch {
 pub struct OwnNames {
     /// What each adapter that was asked says that its name is. `None` is one that did not say.
     pub answers: HashMap<Guid, Option<Text>>,
-    /// Why some were not asked.
-    pub error: Option<String>,
+    pub error: Option<NotAsked>,
+}
+
+/// How many adapters were not asked, and why.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct NotAsked {
+    pub adapters: usize,
+    pub cause: Cause,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Cause {
+    /// So many in a row did not answer.
+    Silence(usize),
+    /// No port could ask, and the last one said this.
+    Port(String),
+    NoLid,
 }
 
 /// A port that cannot `ask`, such as a virtual function, hands over to the next of `ports`.
 pub async fn ask_nodes<Port>(
     nodes: &[Node],
+    ignored: &Ignored,
     ports: &[Port],
     mut ask: impl AsyncFnMut(&Port, NodeBatch) -> Result<Vec<Option<Text>>, String>,
 ) -> OwnNames {
-    let adapters: Vec<&Node> = distinct_adapters(nodes).filter(|node| node.lid != 0).collect();
+    let adapters: Vec<&Node> = judged_adapters(nodes, ignored).filter(|node| node.lid != 0).collect();
     let mut answers = HashMap::new();
     let mut cause = None;
     let mut ports = ports.iter().peekable();
@@ -43,20 +60,20 @@ pub async fn ask_nodes<Port>(
                 answers.extend(batch.iter().map(|node| node.guid).zip(names));
                 batches.next();
                 if is_silent {
-                    cause = Some(format!("{} in a row did not answer, as under M_Key protection", batch.len()));
+                    cause = Some(Cause::Silence(batch.len()));
                     break;
                 }
             }
             Err(error) => {
-                cause = Some(error);
+                cause = Some(Cause::Port(error));
                 ports.next();
             }
         }
     }
     let cause = match (cause, batches.peek()) {
         (Some(cause), Some(_)) => cause,
-        _ => "the SM has given them no LID".to_owned(),
+        _ => Cause::NoLid,
     };
-    let left_out = distinct_adapters(nodes).count() - answers.len();
-    OwnNames { answers, error: (left_out > 0).then(|| format!("{left_out} of the adapters were not asked: {cause}")) }
+    let left_out = judged_adapters(nodes, ignored).count() - answers.len();
+    OwnNames { answers, error: (left_out > 0).then_some(NotAsked { adapters: left_out, cause }) }
 }

@@ -4,10 +4,12 @@ use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
 use serde::Serialize;
 
-use super::adapters::{adapters, distinct_adapters};
-use super::ask_nodes::OwnNames;
+use super::adapters::{adapters, judged_adapters};
+use super::ask_nodes::{NotAsked, OwnNames};
+use super::inventory::{Expected, Sighting};
 use super::peer::Peer;
-use crate::model::{Exit, Guid, PortNumber, Text};
+use crate::model::{Exit, Guid, PortNumber, SaError, Text};
+use crate::naming::Ignored;
 use crate::naming::quality::{self, Problem, Style};
 use crate::wire::link_record::Cable;
 use crate::wire::node_record::Node;
@@ -30,7 +32,11 @@ pub struct Finding {
     pub name: String,
     /// As the node has it, where that differs.
     pub own_name: Option<String>,
+    /// The machine that it seems to be in: a word of the name, or a host of `--expect`.
+    pub host: Option<String>,
     pub problems: Vec<Problem>,
+    /// The settings leave it out, so it has no problems.
+    pub ignored: bool,
     pub peer: Option<Peer>,
 }
 
@@ -43,21 +49,58 @@ pub struct Fabric {
     pub adapters: usize,
     pub bad_names: usize,
     pub counts: BTreeMap<Problem, usize>,
-    /// Why some nodes were not asked.
-    pub error: Option<String>,
-    pub notes: Vec<String>,
+    pub error: Option<NotAsked>,
+    pub notes: Vec<Note>,
     pub findings: Vec<Finding>,
+    #[serde(skip)]
+    pub sightings: Vec<Sighting>,
+}
+
+/// What is worth knowing, and makes no name bad.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Note {
+    MixedStyles {
+        openibd: usize,
+        device: usize,
+    },
+    NotTwoWords {
+        adapters: usize,
+        example: Text,
+    },
+    Ignored(usize),
+    /// None of our ports is a full member of the default partition.
+    PartialView,
+    NoCables(SaError),
+}
+
+/// What the settings and the command line ask of an audit.
+#[derive(Debug, Default)]
+pub struct Criteria {
+    pub placeholders: Vec<String>,
+    pub ignored: Ignored,
+    pub expected: Option<Expected>,
+    /// Whether an adapter with no problem is a finding too.
+    pub lists_all: bool,
 }
 
 impl Fabric {
-    pub fn judge(sm_guid: Guid, nodes: &[Node], own_names: &OwnNames, placeholders: &[String]) -> Fabric {
+    pub fn judge(sm_guid: Guid, nodes: &[Node], own_names: &OwnNames, criteria: &Criteria) -> Fabric {
         let mut bearers = HashMap::<&Text, usize>::new();
-        distinct_adapters(nodes).for_each(|node| *bearers.entry(&node.name).or_default() += 1);
-        let examine = |node: &Node| {
+        judged_adapters(nodes, &criteria.ignored).for_each(|node| *bearers.entry(&node.name).or_default() += 1);
+        let (mut findings, mut sightings, mut ignored) = (Vec::new(), Vec::new(), HashSet::new());
+        for node in adapters(nodes) {
             let is_shared = bearers.get(&node.name).is_some_and(|&count| count > 1);
-            Finding::of(node, is_shared, own_names.answers.get(&node.guid), placeholders)
-        };
-        let mut findings: Vec<Finding> = adapters(nodes).filter_map(examine).collect();
+            let finding = Finding::of(node, is_shared, own_names.answers.get(&node.guid), criteria);
+            if let (Some(expected), Some(host)) = (&criteria.expected, &finding.host) {
+                sightings.extend(expected.position(host).map(|host| Sighting { host, adapter: node.guid }));
+            }
+            if finding.ignored {
+                ignored.insert(node.guid);
+            }
+            if criteria.lists_all || !finding.problems.is_empty() {
+                findings.push(finding);
+            }
+        }
         // So that duplicates, and the ports of one node, stand together.
         findings.sort_by(|a, b| (&a.problems, &a.name, a.guid, a.port).cmp(&(&b.problems, &b.name, b.guid, b.port)));
         let mut afflicted = BTreeMap::<Problem, HashSet<Guid>>::new();
@@ -67,15 +110,20 @@ impl Fabric {
             }
         }
         let bad = afflicted.iter().filter(|&(&problem, _)| problem != Problem::Unanswered);
+        let left_out = (!ignored.is_empty()).then_some(Note::Ignored(ignored.len()));
         Fabric {
             sm_guid,
             ports: Vec::new(),
-            adapters: bearers.values().sum(),
+            adapters: bearers.values().sum::<usize>() + ignored.len(),
             bad_names: bad.flat_map(|(_, guids)| guids).collect::<HashSet<_>>().len(),
             counts: afflicted.iter().map(|(&problem, guids)| (problem, guids.len())).collect(),
             error: own_names.error.clone(),
-            notes: mixed_styles(nodes).into_iter().collect(),
+            notes: [mixed_styles(nodes, criteria), odd_shapes(nodes, criteria), left_out]
+                .into_iter()
+                .flatten()
+                .collect(),
             findings,
+            sightings,
         }
     }
 
@@ -94,9 +142,13 @@ impl Fabric {
         }
     }
 
+    pub fn is_seen_whole(&self) -> bool {
+        !self.notes.contains(&Note::PartialView)
+    }
+
     pub fn verdict(&self) -> Exit {
         match self.bad_names {
-            0 if self.findings.is_empty() && self.error.is_none() => Exit::Right,
+            0 if self.counts.is_empty() && self.error.is_none() => Exit::Right,
             0 => Exit::Unverified,
             _ => Exit::Wrong,
         }
@@ -104,28 +156,52 @@ impl Fabric {
 }
 
 impl Finding {
-    fn of(node: &Node, is_shared: bool, answer: Option<&Option<Text>>, placeholders: &[String]) -> Option<Finding> {
-        let mut problems = quality::problems(&node.name, placeholders);
-        if is_shared && !problems.iter().any(|problem| problem.is_nameless()) {
-            problems.insert(0, Problem::Duplicate);
+    fn of(node: &Node, is_shared: bool, answer: Option<&Option<Text>>, criteria: &Criteria) -> Finding {
+        let ignored = criteria.ignored.has(node.guid, &node.name);
+        let own_name = answer.and_then(Option::as_ref).filter(|&own| !ignored && *own != node.name);
+        let mut problems = Vec::new();
+        if !ignored {
+            problems = quality::problems(&node.name, &criteria.placeholders);
+            if is_shared && !problems.iter().any(|problem| problem.is_nameless()) {
+                problems.insert(0, Problem::Duplicate);
+            }
+            problems.extend(own_name.map(|_| Problem::Stale));
+            problems.extend((answer == Some(&None)).then_some(Problem::Unanswered));
         }
-        let own_name = answer.and_then(Option::as_ref).filter(|&own| *own != node.name);
-        problems.extend(own_name.map(|_| Problem::Stale));
-        problems.extend((answer == Some(&None)).then_some(Problem::Unanswered));
-        (!problems.is_empty()).then(|| Finding {
+        Finding {
             lid: node.lid,
             guid: node.guid,
             port: node.port,
             name: node.name.to_string_lossy().into_owned(),
             own_name: own_name.map(|name| name.to_string_lossy().into_owned()),
+            // A card that was reset has lost the host that the SM still knows.
+            host: own_name.into_iter().chain([&node.name]).find_map(|name| host_of(name, criteria)),
             problems,
+            ignored,
             peer: None,
-        })
+        }
     }
 }
 
-fn mixed_styles(nodes: &[Node]) -> Option<String> {
-    let count = |style| distinct_adapters(nodes).filter(|node| Style::of(&node.name) == Some(style)).count();
+fn host_of(name: &Text, criteria: &Criteria) -> Option<String> {
+    if quality::is_nameless(name, &criteria.placeholders) {
+        return None;
+    }
+    let text = name.to_string_lossy();
+    let expected = quality::host_words(&text).find_map(|word| criteria.expected.as_ref()?.spelling(word));
+    expected.or(quality::host_words(&text).next()).map(str::to_owned)
+}
+
+fn mixed_styles(nodes: &[Node], criteria: &Criteria) -> Option<Note> {
+    let count =
+        |style| judged_adapters(nodes, &criteria.ignored).filter(|node| Style::of(&node.name) == Some(style)).count();
     let (openibd, device) = (count(Style::Openibd), count(Style::Device));
-    (openibd > 0 && device > 0).then(|| format!("two styles are mixed: {openibd} like HCA-1, and {device} like mlx5_0"))
+    (openibd > 0 && device > 0).then_some(Note::MixedStyles { openibd, device })
+}
+
+fn odd_shapes(nodes: &[Node], criteria: &Criteria) -> Option<Note> {
+    let is_odd = |name| !quality::is_two_words(name) && quality::problems(name, &criteria.placeholders).is_empty();
+    let mut odd = judged_adapters(nodes, &criteria.ignored).filter(|node| is_odd(&node.name));
+    let example = odd.next()?.name.clone();
+    Some(Note::NotTwoWords { adapters: 1 + odd.count(), example })
 }

@@ -1,5 +1,7 @@
 //! `audit`: its steps. Each goes to all fabrics together, except for asking the nodes.
 
+use std::io::{self, Write};
+use std::path::Path;
 use std::time::Duration;
 
 use super::look::look;
@@ -10,14 +12,18 @@ use super::stdout;
 use super::survey::{ask_all, linked_ports};
 use crate::analysis::ask_nodes::{NodeBatch, OwnNames, ask_nodes};
 use crate::analysis::audit::{Audit, Unaudited};
-use crate::analysis::fabric::{Fabric, Place};
+use crate::analysis::fabric::{Criteria, Fabric, Note, Place};
+use crate::analysis::host_list::HostList;
+use crate::analysis::inventory::Expected;
 use crate::config::{Settings, Sources};
-use crate::engine::{DevicePorts, Duties, Memory};
+use crate::engine::{DevicePorts, Duties, Row, Verdict};
+use crate::linux::calls::files;
 use crate::linux::calls::port::ActivePort;
+use crate::linux::clock;
 use crate::linux::pool::Pool;
 use crate::model::{Exit, Fatal, Guid, Identity, LocalPort, PortNumber};
-use crate::output;
 use crate::output::errors::Explain;
+use crate::output::{self, audit_metrics, host_list};
 use crate::wire::node_record::Node;
 
 const IDENTIFY_TIMEOUT: Duration = Duration::from_secs(15);
@@ -30,9 +36,25 @@ pub struct Options {
     #[arg(long)]
     ask_nodes: bool,
 
+    /// List every adapter, not only the bad ones
+    #[arg(long, conflicts_with_all = ["hostlist", "prometheus"])]
+    all: bool,
+
+    /// Also find the hosts of LIST that are missing or short of adapters, as in 'gpu[001-128]' or @FILE
+    #[arg(long, value_name = "LIST")]
+    expect: Vec<String>,
+
+    /// With --ask-nodes: print only the hosts that are stale at the SM, as a list for clush -w
+    #[arg(long, requires = "ask_nodes", conflicts_with_all = ["json", "prometheus"])]
+    hostlist: bool,
+
     /// Print JSON
     #[arg(long)]
     json: bool,
+
+    /// Print counts by fabric and problem, for node_exporter's textfile collector
+    #[arg(long, conflicts_with = "json")]
+    prometheus: bool,
 }
 
 /// This host's ports on one fabric.
@@ -51,19 +73,63 @@ impl FabricPorts {
 }
 
 pub async fn run(pool: &Pool, own: Sources, options: &Options) -> Result<Exit, Fatal> {
-    let (settings, _) = Service::find(pool.root()).await.complete(pool, own).await?.settings()?;
-    let devices = look(pool, Settings::default(), Duties::SURVEY, Memory::default(), SURVEY_TIMEOUT).await?.survey();
-    let mut auditor = Auditor { pool, progress: Progress::new(), unaudited: Vec::new() };
-    let fabrics = auditor.find_fabrics(&devices).await;
-    let fabrics = auditor.judge(&fabrics, &settings.placeholders, options.ask_nodes).await;
+    if own.format.is_some() || own.host.is_some() {
+        return Err(Fatal::usage("audit names no device, so it takes neither --format nor --host"));
+    }
+    let expected = expected_hosts(&options.expect)?;
+    let service = Service::find(pool.root()).await;
+    let sources = service.complete(pool, own).await?;
+    let (settings, _) = sources.settings()?;
+    let memory = service.memory(pool.root(), &sources);
+    let mut engine = look(pool, Settings::default(), Duties::SURVEY, memory, SURVEY_TIMEOUT).await?;
+    let criteria = Criteria {
+        placeholders: settings.placeholders,
+        ignored: settings.audit_ignore,
+        expected,
+        lists_all: options.all,
+    };
+    let mut auditor = Auditor { pool, criteria: &criteria, progress: Progress::new(), unaudited: Vec::new() };
+    let fabrics = auditor.find_fabrics(&engine.survey()).await;
+    let fabrics = auditor.judge(&fabrics, &engine.snapshot(clock::now()).rows, options.ask_nodes).await;
     drop(auditor.progress);
-    let audit = Audit::new(fabrics, auditor.unaudited);
-    stdout::print(&if options.json { output::json(&audit)? } else { audit.to_string() })?;
+    let audit = Audit::new(fabrics, auditor.unaudited, criteria.expected.as_ref());
+    stdout::print(&match options {
+        Options { json: true, .. } => output::json(&audit)?,
+        Options { prometheus: true, .. } => audit_metrics::metrics(&audit),
+        Options { hostlist: true, .. } => {
+            let (list, remarks) = host_list::stale_hosts(&audit, criteria.expected.as_ref());
+            std::io::stderr().write_all(remarks.as_bytes()).ok();
+            list
+        }
+        _ => audit.to_string(),
+    })?;
     Ok(audit.verdict)
+}
+
+fn expected_hosts(arguments: &[String]) -> Result<Option<Expected>, Fatal> {
+    if arguments.is_empty() {
+        return Ok(None);
+    }
+    let mut list = HostList::default();
+    for argument in arguments {
+        let file = argument.strip_prefix('@');
+        let text = match file {
+            Some(file) => read_text(file).map_err(|error| Fatal::usage(host_list::unreadable(file, &error)))?,
+            None => argument.clone(),
+        };
+        list.add(&text).map_err(|error| Fatal::usage(host_list::refusal(file, &error)))?;
+    }
+    Expected::new(list.into_names()).map(Some).ok_or_else(|| Fatal::usage("--expect: the list has no hosts"))
+}
+
+fn read_text(file: &str) -> io::Result<String> {
+    String::from_utf8(files::read_at_start(Path::new(file))?)
+        .map_err(|_| io::Error::other("it is not UTF-8 text; save it as UTF-8"))
 }
 
 struct Auditor<'a> {
     pool: &'a Pool,
+    criteria: &'a Criteria,
     progress: Progress,
     unaudited: Vec<Unaudited>,
 }
@@ -110,7 +176,7 @@ impl Auditor<'_> {
         fabrics
     }
 
-    async fn judge(&mut self, fabrics: &[FabricPorts], placeholders: &[String], asks_nodes: bool) -> Vec<Fabric> {
+    async fn judge(&mut self, fabrics: &[FabricPorts], rows: &[Row], asks_nodes: bool) -> Vec<Fabric> {
         let subjects = fabrics.iter().map(|ports| (ports.best.clone(), ())).collect();
         let tables = ask_all(self.pool, subjects, TABLE_TIMEOUT, |sa, ()| sa.nodes());
         let tables = self.progress.during("reading the SA's node table", tables).await;
@@ -118,8 +184,10 @@ impl Auditor<'_> {
         for (ports, table) in fabrics.iter().zip(tables) {
             match table {
                 Ok(nodes) => {
-                    let own_names = if asks_nodes { self.ask_nodes(ports, &nodes).await } else { OwnNames::default() };
-                    let fabric = judge_fabric(ports, &nodes, &own_names, placeholders);
+                    let mut own_names =
+                        if asks_nodes { self.ask_nodes(ports, &nodes).await } else { OwnNames::default() };
+                    add_own_cards(&mut own_names, ports, rows);
+                    let fabric = judge_fabric(ports, &nodes, &own_names, self.criteria);
                     subjects.push((ports.best.clone(), fabric.lids_of_findings()));
                     judged.push((fabric, nodes));
                 }
@@ -135,7 +203,7 @@ impl Auditor<'_> {
         for ((mut fabric, nodes), cables) in judged.into_iter().zip(cables) {
             match cables {
                 Ok(cables) => fabric.locate(&nodes, &cables),
-                Err(error) => fabric.notes.push(format!("cannot look up switch ports: {}", error.explain())),
+                Err(error) => fabric.notes.push(Note::NoCables(error)),
             }
             fabrics.push(fabric);
         }
@@ -143,7 +211,7 @@ impl Auditor<'_> {
     }
 
     async fn ask_nodes(&mut self, ports: &FabricPorts, nodes: &[Node]) -> OwnNames {
-        ask_nodes(nodes, &ports.all(), async |&port, NodeBatch { lids, done, total }| {
+        ask_nodes(nodes, &self.criteria.ignored, &ports.all(), async |&port, NodeBatch { lids, done, total }| {
             let line = format!("asking the nodes through {}: {done} of {total}", place(port));
             let port = port.clone();
             let names =
@@ -155,12 +223,26 @@ impl Auditor<'_> {
     }
 }
 
-fn judge_fabric(ports: &FabricPorts, nodes: &[Node], own_names: &OwnNames, placeholders: &[String]) -> Fabric {
-    let mut fabric = Fabric::judge(ports.sm_guid, nodes, own_names, placeholders);
+/// This host's cards need no asking, unless they answered already.
+fn add_own_cards(own_names: &mut OwnNames, ports: &FabricPorts, rows: &[Row]) {
+    for LocalPort { adapter, .. } in ports.all() {
+        let Some(row) = rows.iter().find(|row| row.id == adapter.identity.id) else { continue };
+        // What the kernel shows for these is not what the fabric is told.
+        if row.card.is_none() || row.verdict == Verdict::ReadOnly || adapter.traits.is_virtual {
+            continue;
+        }
+        let answer = own_names.answers.entry(adapter.traits.guid).or_default();
+        if answer.is_none() {
+            answer.clone_from(&row.card);
+        }
+    }
+}
+
+fn judge_fabric(ports: &FabricPorts, nodes: &[Node], own_names: &OwnNames, criteria: &Criteria) -> Fabric {
+    let mut fabric = Fabric::judge(ports.sm_guid, nodes, own_names, criteria);
     fabric.ports = ports.all().into_iter().map(place).collect();
     if !ports.sees_everything {
-        let note = "this host is no full member of the default partition, so the SA may hide other nodes from it";
-        fabric.notes.push(note.to_owned());
+        fabric.notes.push(Note::PartialView);
     }
     fabric
 }

@@ -8,7 +8,7 @@ use toml::Spanned;
 
 use super::settings::{HostSource, Settings, Verify};
 use crate::model::{Printable, cut};
-use crate::naming::{DeviceRule, Format, Host, Rules, host};
+use crate::naming::{DeviceRule, Format, Host, Ignored, Rules, host};
 
 /// Of `[[device]]` rules. Each is tried on every device.
 const MOST_RULES: usize = 10_000;
@@ -25,6 +25,8 @@ struct File {
     host_file: Option<Spanned<PathBuf>>,
     #[serde(default)]
     placeholders: Vec<String>,
+    #[serde(default)]
+    audit_ignore: Ignored,
     mend: Option<bool>,
     poll_seconds: Option<u32>,
     verify_seconds: Option<u32>,
@@ -63,6 +65,7 @@ pub fn parse(text: &str) -> Result<Settings, String> {
         },
         host,
         placeholders: file.placeholders,
+        audit_ignore: file.audit_ignore,
         mend: file.mend.unwrap_or(default.mend),
         poll_interval: match file.poll_seconds {
             None => default.poll_interval,

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
-use crate::naming::Rules;
+use crate::naming::{Ignored, Rules};
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Settings {
@@ -11,6 +11,7 @@ pub struct Settings {
     pub host: HostSource,
     /// Hostnames that are never published, beside the well-known ones.
     pub placeholders: Vec<String>,
+    pub audit_ignore: Ignored,
     /// Whether to replace a name that another program has written.
     pub mend: bool,
     pub poll_interval: Option<Duration>,
@@ -38,6 +39,7 @@ impl Default for Settings {
             rules: Rules::default(),
             host: HostSource::Kernel,
             placeholders: Vec::new(),
+            audit_ignore: Ignored::default(),
             mend: true,
             // Short enough to have a new master SM right within 30 s.
             poll_interval: Some(Duration::from_secs(20)),

@@ -36,16 +36,6 @@ impl fmt::Display for Description {
     }
 }
 
-/// topograph drops an adapter whose name is not exactly two words.
-pub fn has_two_words(name: &str) -> bool {
-    name.split_whitespace().count() == 2
-}
-
-/// `ibnetdiscover` prints names between quotes, unescaped, and its readers split on them.
-pub fn has_quotes(name: &str) -> bool {
-    name.contains(['"', '\''])
-}
-
 /// Other text that reads the same: with a blank at its end, or short of its last byte if the field is full.
 pub fn harmless_variant(text: &Text) -> Text {
     match text.as_bytes().split_at_checked(MAX_BYTES) {

@@ -4,9 +4,10 @@ use std::collections::BTreeSet;
 
 use serde::{Deserialize, Serialize};
 
-use super::description::{self, Description};
+use super::description::Description;
 use super::fit::{Draft, Fields, Measure, Missing};
 use super::host::Host;
+use super::quality::{self, Problem};
 use super::rules::{Choice, Rules};
 use crate::model::{Identity, Traits};
 
@@ -26,6 +27,8 @@ pub enum Wanted {
 pub enum Warning {
     Shortened,
     NotTwoWords,
+    Nameless,
+    StrayBlank,
     Quotes,
     Duplicate,
 }
@@ -74,16 +77,27 @@ fn draft<'a>(rules: &'a Rules, host: Option<&Host>, device: &Candidate<'_>) -> R
     })
 }
 
+/// By the rules that an audit applies to the same names.
 fn warnings(wanted: &[Wanted]) -> BTreeSet<Warning> {
     let mut warnings = BTreeSet::new();
     let mut seen = BTreeSet::new();
     for wanted in wanted {
         let Wanted::Text(text) = wanted else { continue };
-        if !description::has_two_words(text.as_str()) {
-            warnings.insert(Warning::NotTwoWords);
+        let name = text.to_text();
+        let problems = quality::problems(&name, &[]);
+        for problem in &problems {
+            warnings.extend(match problem {
+                Problem::Empty | Problem::Factory | Problem::Placeholder => Some(Warning::Nameless),
+                Problem::Quotes => Some(Warning::Quotes),
+                Problem::StrayBlank => Some(Warning::StrayBlank),
+                // A description cannot have the first two, and one name alone cannot have the others.
+                Problem::Unprintable | Problem::TooLong | Problem::Duplicate | Problem::Stale | Problem::Unanswered => {
+                    None
+                }
+            });
         }
-        if description::has_quotes(text.as_str()) {
-            warnings.insert(Warning::Quotes);
+        if problems.is_empty() && !quality::is_two_words(&name) {
+            warnings.insert(Warning::NotTwoWords);
         }
         if !seen.insert(text) {
             warnings.insert(Warning::Duplicate);

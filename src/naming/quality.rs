@@ -1,10 +1,11 @@
-//! What can be wrong with an adapter's name, going by the name alone.
+//! What can be wrong with an adapter's name, going by the name alone. The rules are the same for ours and for others'.
 
 use std::fmt;
 
 use serde::Serialize;
 
-use super::description;
+use super::card_word;
+use super::description::MAX_BYTES;
 use super::host::Host;
 use crate::model::Text;
 
@@ -17,7 +18,7 @@ pub enum Problem {
     Duplicate,
     Unprintable,
     Quotes,
-    NotTwoWords,
+    StrayBlank,
     TooLong,
     Stale,
     /// The only one that does not make the name a bad one.
@@ -25,6 +26,19 @@ pub enum Problem {
 }
 
 impl Problem {
+    pub const ALL: [Problem; 10] = [
+        Problem::Empty,
+        Problem::Factory,
+        Problem::Placeholder,
+        Problem::Duplicate,
+        Problem::Unprintable,
+        Problem::Quotes,
+        Problem::StrayBlank,
+        Problem::TooLong,
+        Problem::Stale,
+        Problem::Unanswered,
+    ];
+
     /// Whether the name says nothing of its host. Any other fault of such a name is beside the point.
     pub fn is_nameless(self) -> bool {
         matches!(self, Problem::Empty | Problem::Factory | Problem::Placeholder)
@@ -49,15 +63,17 @@ pub fn problems(name: &Text, placeholders: &[String]) -> Vec<Problem> {
     if is_factory_text(&text) {
         return vec![Problem::Factory];
     }
-    if has_placeholder_host(&text, placeholders) {
+    if host_words(&text).next().is_none_or(|host| is_placeholder(host, placeholders)) {
         return vec![Problem::Placeholder];
     }
     let is_printable = std::str::from_utf8(name.as_bytes()).is_ok_and(|text| !text.contains(char::is_control));
+    let is_blank = |character: char| character.is_whitespace() && !character.is_control();
     let faults = [
         (Problem::Unprintable, !is_printable),
-        (Problem::Quotes, description::has_quotes(&text)),
-        (Problem::NotTwoWords, !description::has_two_words(&text) || text.matches(char::is_whitespace).count() > 1),
-        (Problem::TooLong, name.as_bytes().len() > description::MAX_BYTES),
+        // `ibnetdiscover` prints names between quotes, unescaped, and its readers split on them.
+        (Problem::Quotes, text.contains(['"', '\''])),
+        (Problem::StrayBlank, text.starts_with(is_blank) || text.ends_with(is_blank)),
+        (Problem::TooLong, name.as_bytes().len() > MAX_BYTES),
     ];
     faults.into_iter().filter_map(|(problem, is_so)| is_so.then_some(problem)).collect()
 }
@@ -67,31 +83,56 @@ pub fn is_nameless(name: &Text, placeholders: &[String]) -> bool {
     problems(name, placeholders).into_iter().any(Problem::is_nameless)
 }
 
+/// With one space between. topograph drops an adapter with any other name, which is worth a note and no more.
+pub fn is_two_words(name: &Text) -> bool {
+    let text = name.to_string_lossy();
+    text.trim().split_once(' ').is_some_and(|(host, card)| ![host, card].concat().contains(char::is_whitespace))
+}
+
+/// The words that could name the host, the likeliest first.
+pub fn host_words(name: &str) -> impl Iterator<Item = &str> {
+    // A path is what systemd makes of %h and %d in a unit. The others are from a variable that nothing expanded.
+    const NO_HOST: [char; 6] = ['/', '%', '$', '`', '{', '-'];
+    // With no hostname at all, `%h %d` leaves a space and the device.
+    let has_lost_its_host = name.starts_with(' ') && card_word::is_device(name.trim());
+    let words = name.split_whitespace().filter(move |word| !has_lost_its_host && !word.starts_with(NO_HOST));
+    words.filter(|word| !card_word::is_no_host(word)).map(card_word::without_card)
+}
+
 /// SHARP's nodes live inside switches and pass for adapters. No host can name them.
 pub fn is_aggregation_node(name: &Text) -> bool {
     name.as_bytes().trim_ascii_end().ends_with(b" Aggregation Node")
 }
 
-/// A host may well be called `bluefield-03`, so a product's name alone is not enough.
+/// A host may well be called `BlueField-03`, so a product's name alone is not enough.
 fn is_factory_text(name: &str) -> bool {
-    const PHRASES: [&str; 2] = ["mellanox technologies", "infiniband hca"];
+    const PHRASES: [&str; 3] = ["mellanox technologies", "infiniband hca", "openib windows"];
     const MAKERS: [&str; 4] = ["Mellanox", "NVIDIA", "QLogic", "Intel"];
     const PRODUCTS: [&str; 5] = ["ConnectX", "ConnectIB", "Connect-IB", "BlueField", "InfiniHost"];
-    let is_product = |word: &str| PRODUCTS.iter().any(|product| word.starts_with(product));
+    let after_product = |word: &str| PRODUCTS.iter().find_map(|product| word.strip_prefix(product)).map(str::to_owned);
     let lowercase = name.to_ascii_lowercase();
     let mut words = name.split_whitespace();
     let first = words.next().unwrap_or_default();
-    PHRASES.iter().any(|phrase| lowercase.contains(phrase))
-        || MAKERS.contains(&first)
-        || words.next().map_or(is_product(first), |second| is_numbered(first, "MT") && is_product(second))
+    if PHRASES.iter().any(|phrase| lowercase.contains(phrase)) || MAKERS.contains(&first) {
+        return true;
+    }
+    match words.next() {
+        Some(second) => card_word::is_numbered(first, "MT") && after_product(second).is_some(),
+        None => after_product(first).is_some_and(|rest| is_generation(&rest)),
+    }
 }
 
-fn has_placeholder_host(name: &str, placeholders: &[String]) -> bool {
+/// What follows the product in `BlueField`, `BlueField-3` and `ConnectX6Dx`.
+fn is_generation(text: &str) -> bool {
+    let text = text.strip_prefix('-').unwrap_or(text);
+    let edition = text.strip_prefix(|digit| matches!(digit, '1'..='9')).unwrap_or(text);
+    matches!(edition, "" | "Dx" | "Ex" | "Lx" | "Pro")
+}
+
+fn is_placeholder(host: &str, placeholders: &[String]) -> bool {
     // The daemon publishes these, since a lone machine may keep one. On a fabric they identify nothing.
     const INSTALLER_DEFAULTS: [&str; 4] = ["ubuntu", "debian", "fedora", "archlinux"];
-    // With no hostname at all, `%h %d` leaves a space and the device.
-    let host = name.trim_end().rsplit_once(' ').map_or(name, |(before, _)| before);
-    let host = Host::real(host.split_whitespace().next().unwrap_or_default(), placeholders);
+    let host = Host::real(host, placeholders);
     host.is_none_or(|host| INSTALLER_DEFAULTS.iter().any(|default| host.short().eq_ignore_ascii_case(default)))
 }
 
@@ -106,14 +147,12 @@ pub enum Style {
 
 impl Style {
     pub fn of(name: &Text) -> Option<Style> {
-        const DEVICE_PREFIXES: [&str; 6] = ["mlx", "mthca", "qib", "hfi1_", "ibp", "ibs"];
         let text = name.to_string_lossy();
         let card = text.split_whitespace().nth(1)?;
-        let is_device = DEVICE_PREFIXES.iter().any(|prefix| card.starts_with(prefix));
-        if is_numbered(card, "HCA-") { Some(Style::Openibd) } else { is_device.then_some(Style::Device) }
+        if card_word::is_openibd(card) {
+            Some(Style::Openibd)
+        } else {
+            card_word::is_device(card).then_some(Style::Device)
+        }
     }
-}
-
-fn is_numbered(word: &str, prefix: &str) -> bool {
-    word.strip_prefix(prefix).is_some_and(|number| number.parse::<u32>().is_ok())
 }

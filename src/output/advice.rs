@@ -131,6 +131,8 @@ impl Explain for Warning {
                 "a name is over 63 bytes, so it is shortened; every host and card keeps a name of its own"
             }
             Warning::NotTwoWords => "a name is not exactly two words; topograph drops such adapters",
+            Warning::Nameless => "a name does not tell which host this is, so an audit calls it bad",
+            Warning::StrayBlank => "a name has a blank at its start or end, which makes exact matches fail",
             Warning::Quotes => "a name holds quotes, which break readers of ibnetdiscover's output",
             Warning::Duplicate => "two cards get the same name; put %d, %n, %g or %p in the format to tell them apart",
         }

@@ -2,9 +2,12 @@
 
 pub mod advice;
 mod audit;
+mod audit_advice;
+pub mod audit_metrics;
 pub mod errors;
 mod hardware;
 pub mod health;
+pub mod host_list;
 mod json;
 pub mod log;
 pub mod preview;

@@ -114,7 +114,7 @@ fn card_metrics(cards: &[CardFacts]) -> String {
 }
 
 /// Nothing, if there are no samples.
-fn family(name: &str, help: &str, samples: impl IntoIterator<Item = Sample>) -> String {
+pub(super) fn family(name: &str, help: &str, samples: impl IntoIterator<Item = Sample>) -> String {
     let line = |(labels, value): Sample| match labels.as_slice() {
         [] => format!("nodedescd_{name} {value}\n"),
         labels => format!("nodedescd_{name}{{{}}} {value}\n", labels.join(",")),
@@ -132,7 +132,7 @@ fn labels_of(row: &Row, more: impl IntoIterator<Item = String>) -> Vec<String> {
 }
 
 /// The value is what a terminal would be shown. To Prometheus, an empty one is no label.
-fn label(name: &str, value: Option<impl Display>) -> String {
+pub(super) fn label(name: &str, value: Option<impl Display>) -> String {
     let text = Printable(&value.map(|value| value.to_string()).unwrap_or_default()).to_string();
     format!("{name}=\"{}\"", text.replace('\\', "\\\\").replace('"', "\\\""))
 }

@@ -4,6 +4,8 @@ mod cards;
 mod fabrics;
 #[path = "../fixtures/mod.rs"]
 mod fixtures;
+mod host_lists;
+mod inventory;
 mod links;
 mod metrics;
 mod names;

@@ -2,9 +2,9 @@
 
 use nodedescd::model::Text;
 use nodedescd::naming::quality::Problem::{
-    self, Empty, Factory, NotTwoWords, Placeholder, Quotes, TooLong, Unprintable,
+    self, Empty, Factory, Placeholder, Quotes, StrayBlank, TooLong, Unprintable,
 };
-use nodedescd::naming::quality::problems;
+use nodedescd::naming::quality::{Style, host_words, is_two_words, problems};
 
 #[track_caller]
 fn check(expected: &[Problem], names: &[impl AsRef<[u8]>]) {
@@ -35,7 +35,12 @@ fn factory_text_is_known_by_its_maker_or_its_product() {
             "NVIDIA ConnectX-8",
             "QLogic Infiniband HCA",
             "Intel Infiniband HCA",
+            "ConnectX6Dx",
         ],
+    );
+    check(
+        &[Factory],
+        &[&b"OpenIB Windows\xae Host"[..], b"Mellanox Windows\xae Host", "OpenIB Windows® Host".as_bytes()],
     );
 }
 
@@ -53,9 +58,64 @@ fn blanks_and_opensms_own_marker_are_no_names() {
 
 #[test]
 fn each_way_to_break_a_tool_is_named() {
-    check(&[NotTwoWords], &["node07", "rack 3 node07", "node07  mlx5_0", " node07 mlx5_0", "node07 mlx5_0 "]);
+    check(&[StrayBlank], &[" node07 mlx5_0", "node01 mlx5_1 ", " node07", "node07 mlx5_0\u{a0}"]);
     check(&[Quotes], &["\"node07\" mlx5_0", "node07's mlx5_0"]);
     check(&[Unprintable], &[&b"node\xff mlx5_0"[..], b"node\x1b mlx5_0", b"node\xc2\x9b mlx5_0"]);
-    check(&[Unprintable, NotTwoWords], &["node07 mlx5_0\n"]);
+    check(&[Unprintable], &["node07 mlx5_0\n"]);
     check(&[TooLong], &[format!("{:057} mlx5_0", 7)]);
+}
+
+#[test]
+fn no_name_is_bad_for_its_shape() {
+    let names = ["WINHOST01", "ufm01", "rack1cel01 C 192.0.2.17,192.0.2.18 HCA-1", "node07  mlx5_0", "node07-mlx5_0"];
+    check(&[], &names);
+    assert!(!names.iter().any(|name| is_two_words(&Text::new(name))));
+    assert!(is_two_words(&Text::new("node07 mlx5_0")));
+}
+
+#[test]
+fn a_host_that_looks_a_little_like_a_card_is_still_a_host() {
+    check(
+        &[],
+        &[
+            "ibs1",
+            "ibo1",
+            "qib1",
+            "ibp1",
+            "ibp01s02",
+            "ibsen",
+            "mlx5",
+            "mlx01",
+            "hca-1",
+            "root",
+            "opal1",
+            "BlueField-03",
+        ],
+    );
+}
+
+#[test]
+fn a_name_with_no_host_in_it_is_a_placeholder() {
+    check(&[Placeholder], &["HCA-1", "mlx5_0", "hfi1_0", "ibP2p3s0", "mlx5_0 HCA-1", " ibs1", "mlx5_0 localhost"]);
+    check(&[Placeholder], &["0x0002c90300a1b2c3", "0000:3b:00.0 mlx5_0", "localhost:mlx5_0", "-HCA-1"]);
+    check(&[Placeholder], &["/root", "/root mlx5_0", "/root /run/credentials/rdma-ndd.service"]);
+    check(&[Placeholder], &["%h mlx5_0", "$HOSTNAME HCA-1", "$(hostname -s) HCA-1", "`hostname` HCA-1"]);
+}
+
+#[test]
+fn the_host_is_found_wherever_a_format_puts_it() {
+    for name in ["gpu-7 mlx5_0", "gpu-7", "mlx5_0 gpu-7", "gpu-7-HCA-1", "gpu-7_mlx5_0", "gpu-7:0000:3b:00.0"] {
+        assert_eq!(host_words(name).collect::<Vec<_>>(), ["gpu-7"], "{name}");
+    }
+}
+
+#[test]
+fn every_form_of_a_device_name_has_that_style() {
+    let style = |card: &str| Style::of(&Text::new(format!("tray01 {card}")));
+    let of_udev =
+        ["ibP2p3s0", "ibp59s0f1", "ibp0s12f4v3", "ibs2", "ibP1s5f0", "ibo1", "ibx0002c90300a1b2c3", "opap24s0"];
+    for card in of_udev.into_iter().chain(["mlx5_10", "mlx4_0", "mlx5_bond_0", "mthca0", "qib0", "hfi1_0"]) {
+        assert_eq!(style(card), Some(Style::Device), "{card}");
+    }
+    assert_eq!([style("HCA-12"), style("ibsen"), style("HCA-")], [Some(Style::Openibd), None, None]);
 }

@@ -52,7 +52,7 @@ expect "$(grep -aF "$FACTORY_NAME" table | cut -f 2,3 | sort)" \
     audit '.fabrics[0].findings[] | select(.problems == ["factory"]) | [.guid, .lid] | @tsv'
 expect '[40,1]' audit -c '[.fabrics[].bad_names]'
 for pair in empty=empty early=placeholder site=placeholder twin1=duplicate twin2=duplicate full=too-long \
-    hostile=unprintable,quotes,not-two-words lonely=factory dual=none sharp=none; do
+    hostile=unprintable,quotes lonely=factory dual=none sharp=none; do
     expect "${pair#*=}" problems "${pair%=*}"
 done
 for name in factory33 early lonely; do
@@ -65,7 +65,10 @@ matches 'HCA-1.*mlx5_0' audit '.fabrics[0].notes[]'
 expect $'\e[2J\n"\xc2\x9b\xef\xbf\xbd\x7f x' finding hostile .name
 expect '' tr -d '\n -~' <audit.json
 exits 1 nodedescd audit
-matches '^fabric of mlx5_0 port 1, mlx5_1 port 1: bad names on 40 of 45 adapters$' head -n 1 <(last_output)
+matches '^fabric of mlx5_0 port 1, mlx5_1 port 1: bad names on 40 of 45 adapters$' last_output
+matches '^41 bad names among [0-9]+ adapters on 2 fabrics$' head -n 1 <(last_output)
+lacks '.{101}' last_output
+expect 1 grep -c '^factory ' <(last_output)
 matches '"\\u\{1b\}\[2J\\n"\\u\{9b\}.*\\u\{7f\} x"$' last_output
 expect $'\xef\xbf\xbd' tr -d '\n -~' < <(last_output)
 
@@ -77,3 +80,13 @@ expect '["node01 HCA-1","node04 HCA-1",["stale"]]' finding good '[.name, .own_na
 expect '[1,null]' audit -c '.fabrics[0].counts | [.stale, .unanswered]'
 expect 2 count good name_reads
 expect 0 count mlx5_0 writes
+
+# This host's own stale port shows with no node asked.
+tune mlx5_1 traps=never
+echo -n "node08 mlx5_1" >/sys/class/infiniband/mlx5_1/node_desc
+printf 'audit_ignore = ["node02", "%s"]\n' "$(guid_of empty)" >/etc/nodedescd.toml
+exits 1 nodedescd audit --json
+last_output >audit.json
+expect '["node07 mlx5_1","node08 mlx5_1",["stale"]]' finding mlx5_1 '[.name, .own_name, .problems] | tojson'
+expect '[1,null,null]' audit -c '.fabrics[0].counts | [.stale, .duplicate, .empty]'
+expect 2 count good name_reads

@@ -19,7 +19,7 @@ adapter mlx5_1 A "description=node07 mlx5_1"
 exits 0 nodedescd audit --ask-nodes
 tune node01 lose_name_reads=2
 exits 3 nodedescd audit --ask-nodes
-matches "unanswered .* port $(port_fact node01 peer_port) +\"node01 HCA-1\"" last_output
+matches "^  $(port_fact node01 peer_port) .* unanswered +\"node01 HCA-1\"" last_output
 
 # One card hangs, one SA is silent, and one shows only the SM and ourselves.
 fabric B -P partitions.conf
@@ -33,3 +33,8 @@ matches 'mlx5_1 port 1: cannot audit: the SA does not answer' last_output
 matches 'fabric of mlx5_2 port 1: bad names on 0 of 2 adapters' last_output
 matches 'note: .* no full member' last_output
 tune mlx5_0 hang_queries=0
+
+# A host that the SA may be hiding is not called missing.
+detach mlx5_0 mlx5_1
+exits 3 nodedescd audit --expect node07,hidden
+matches '^not seen: hidden$' last_output

@@ -1,0 +1,64 @@
+//! Knowing the word of a name that stands for the card, and not for the host.
+
+/// openibd's `HCA-1`.
+pub fn is_openibd(word: &str) -> bool {
+    is_numbered(word, "HCA-")
+}
+
+/// A name that the kernel or udev gives to a device.
+pub fn is_device(word: &str) -> bool {
+    is_surely_device(word) || is_numbered(word, "qib") || matches!(udev_fields(word).as_deref(), Some("o" | "s"))
+}
+
+/// Whether no host would be called so. `ibs1` and `qib0` are devices, and could be hosts too.
+pub fn is_no_host(word: &str) -> bool {
+    let is_guid = word.strip_prefix("0x").is_some_and(is_guid_digits);
+    let shape = word.replace(|character: char| character.is_ascii_hexdigit(), "0");
+    is_openibd(word) || is_surely_device(word) || is_guid || shape == "0000:00:00.0"
+}
+
+/// The `node07` of `node07-mlx5_0` and of `node07:HCA-1`.
+pub fn without_card(word: &str) -> &str {
+    let mut joints = word.match_indices(['-', '_', ':', '/']).map(|(index, _)| index);
+    joints.find(|&index| is_no_host(&word[index + 1..])).map_or(word, |index| &word[..index])
+}
+
+pub fn is_numbered(word: &str, prefix: &str) -> bool {
+    word.strip_prefix(prefix).is_some_and(|number| !number.is_empty() && after_digits(number).is_empty())
+}
+
+fn is_surely_device(word: &str) -> bool {
+    const KERNEL_PREFIXES: [&str; 6] = ["mlx4_", "mlx5_", "mlx5_bond_", "mlx5_ib", "hfi1_", "mthca"];
+    KERNEL_PREFIXES.iter().any(|prefix| is_numbered(word, prefix))
+        || matches!(udev_fields(word).as_deref(), Some("x" | "ps" | "psf" | "psfv" | "sf" | "sfv"))
+        || matches!(udev_fields(word).as_deref(), Some("Pps" | "Ppsf" | "Ppsfv" | "Ps" | "Psf" | "Psfv"))
+}
+
+/// The letters of `ibP2p3s0f1`, after the protocol. rdma-core's udev rule uses `P` for the PCI domain, `p` the bus,
+/// `s` the slot, `f` the function, `v` the virtual function, `o` an onboard index and `x` the GUID.
+fn udev_fields(word: &str) -> Option<String> {
+    let mut rest = ["ib", "opa", "roce", "iw", "rdma"].iter().find_map(|protocol| word.strip_prefix(protocol))?;
+    if rest.strip_prefix('x').is_some_and(is_guid_digits) {
+        return Some("x".to_owned());
+    }
+    let mut letters = String::new();
+    while !rest.is_empty() {
+        let field = rest.strip_prefix(['P', 'p', 's', 'f', 'v', 'o'])?;
+        let number = &field[..field.len() - after_digits(field).len()];
+        // People pad their numbers, and udev does not.
+        if number.is_empty() || number.len() > 1 && number.starts_with('0') {
+            return None;
+        }
+        letters += &rest[..1];
+        rest = after_digits(field);
+    }
+    Some(letters)
+}
+
+fn is_guid_digits(text: &str) -> bool {
+    text.len() == 16 && text.bytes().all(|byte| byte.is_ascii_hexdigit())
+}
+
+fn after_digits(text: &str) -> &str {
+    text.trim_start_matches(|character: char| character.is_ascii_digit())
+}
