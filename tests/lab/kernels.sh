@@ -59,21 +59,26 @@ unpack_compiler() {
     unpack_from "$native" compiler {gcc,cpp}-"$version$suffix" $libraries
     ln -s "usr/bin/$(processor_of "$1")-linux-gnu-gcc-$version" compiler/gcc
 
-    for program in "$(realpath compiler/gcc)" $(find compiler -name cc1) \
+    for program in compiler/gcc $(find compiler -name cc1) \
         $(find packages/usr/lib/linux-kbuild-* -type f -executable); do
-        if patchelf --print-interpreter "$program" &>/dev/null; then
-            bind_to_libraries compiler "$program"
+        if readelf --program-headers "$program" 2>/dev/null | grep INTERP >/dev/null; then
+            bind_to_libraries compiler "$PWD/$(realpath --relative-to . "$program")"
         fi
     done
 }
 
-# bind_to_libraries ROOT PROGRAM: it then runs with the unpacked libraries, once `cached` has named the directory.
+# bind_to_libraries ROOT PROGRAM: a script takes its place, and runs it with the unpacked libraries.
 bind_to_libraries() {
-    local libraries loader
-    libraries=$(library_path "$PWD/$1")
+    local real=${2%/*}/real.${2##*/} loader command name=
     loader=$(find_library "$PWD/$1" 'ld-linux-*')
-    patchelf --set-interpreter "${loader//"$PWD"/"${PWD%.partial}"}" \
-        --force-rpath --set-rpath "${libraries//"$PWD"/"${PWD%.partial}"}" "$2"
+    # Debian's modpost runs another program, named after itself. Debian 11's can do with the host's libraries.
+    # shellcheck disable=SC2016 # for the script
+    ! grep -q -e --argv0 "$loader" || name='--argv0 "$0"'
+    command="exec '$loader' --library-path '$(library_path "$PWD/$1")' $name '$real' \"\$@\""
+    mv "$2" "$real"
+    # `cached` renames this directory.
+    printf '#!/bin/sh\n%s\n' "${command//"$PWD"/"${PWD%.partial}"}" >"$2"
+    chmod +x "$2"
 }
 
 # copy_modules KERNEL_DIRECTORY DIRECTORY MODULE...: those that the kernel has, decompressed, with all that they need.

@@ -17,14 +17,29 @@ static int info_get(struct devlink *devlink, struct devlink_info_req *request, s
 	       devlink_info_version_stored_put(request, "fw", stored);
 }
 
-int devlink_create(struct lab_node *card)
+static struct devlink *allocate(struct lab_node *card)
 {
 	static const struct devlink_ops operations = { .info_get = info_get };
-#if HAVE_LINUX(6, 1)
-	struct devlink *devlink = devlink_alloc_ns(&operations, sizeof(card), card->host_net, card->parent);
+	struct devlink *devlink;
+#if HAVE_LINUX(7, 0)
+	/* devlink now notes the device's driver, and no driver is bound to a card's parent. */
+	static struct device_driver driver = { .name = KBUILD_MODNAME };
+
+	guard(device)(card->parent);
+	card->parent->driver = &driver;
+	devlink = devlink_alloc_ns(&operations, sizeof(card), card->host_net, card->parent);
+	card->parent->driver = NULL;
+#elif HAVE_LINUX(6, 1)
+	devlink = devlink_alloc_ns(&operations, sizeof(card), card->host_net, card->parent);
 #else
-	struct devlink *devlink = devlink_alloc(&operations, sizeof(card));
+	devlink = devlink_alloc(&operations, sizeof(card));
 #endif
+	return devlink;
+}
+
+int devlink_create(struct lab_node *card)
+{
+	struct devlink *devlink = allocate(card);
 
 	if (!devlink)
 		return -ENOMEM;
