@@ -56,6 +56,15 @@ for settings in 'format = "buildhost %d" # not %h' \
     given "$settings"
     expect_left_out "has no %h"
 done
+given 'formt = 1'
+expect_left_out "line 1"
+# The program reads them, so neither an escape nor the look of a line can mislead.
+given 'format = "buildhost %%h %d"'
+expect_left_out .
+given 'format = """\nbuildhost %d"""'
+expect_left_out "has no %h"
+given 'format = "\\u0025h %d"'
+populate
 # systemd itself makes the hostname of a single %H.
 given '' 'Environment="RDMA_NDD_ND_FORMAT=%H %%d"'
 expect_left_out "a single %"
