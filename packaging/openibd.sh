@@ -12,9 +12,8 @@ coming_changes() {
     [ -n "$names" ] || return 0
     rows=$(/usr/sbin/nodedescd status --json 2>/dev/null | tr -d '\n' | grep -o '{[^{}]*}') || return 0
     printf '%s\n' "$names" | while read -r name; do
-        row=$(printf '%s\n' "$rows" | grep -m 1 "\"card\": *\"$name\"") || continue
-        wanted=$(printf '%s\n' "$row" | sed -n 's/.*"wanted": *"\([^"]*\)".*/\1/p')
-        [ -z "$wanted" ] || [ "$wanted" = "$name" ] || printf '    "%s" to "%s"\n' "$name" "$wanted"
+        printf '%s\n' "$rows" | grep '"verdict": *"wrong-card"' | grep -m 1 "\"card\": *\"$name\"" |
+            sed -n "s/.*\"wanted\": *\(\"[^\"]*\"\).*/    \"$name\" to \1/p"
     done
 }
 

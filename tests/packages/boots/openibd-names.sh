@@ -27,7 +27,14 @@ booted() {
     advice_keeps_names ibnode07.cluster.example 'ib%H HCA-%n'
     rpm --erase nodedescd
 
-    settings_made_beforehand
+    mkdir /tmp/dist
+    cp /lab/packages/first.deb /tmp/dist/nodedescd_1.deb
+    cd /tmp || return
+    names_stay follow_recipe /lab/source/docs/migrating.md "Keeping openibd's names"
+    dpkg --purge nodedescd
+
+    echo 'mend = false' >/etc/nodedescd.toml
+    names_stay rpm --install /lab/packages/first.rpm
 }
 
 name_as_openibd() {
@@ -53,15 +60,12 @@ advice_keeps_names() {
     eventually expect "$1 HCA-2" card_name mlx5_1
 }
 
-# As docs/migrating.md has it. No name changes even for a moment, and there is nothing to say.
-settings_made_beforehand() {
+# names_stay COMMAND...: with settings made beforehand, no name changes even for a moment, and there is nothing to say.
+names_stay() {
     local writes
     name_as_openibd node07
     writes=$(count mlx5_1 writes)
-    mkdir /tmp/dist
-    cp /lab/packages/first.deb /tmp/dist/nodedescd_1.deb
-    cd /tmp || return
-    exits 0 follow_recipe /lab/source/docs/migrating.md "Keeping openibd's names"
+    exits 0 "$@"
     lacks openibd last_output
     expect nodedescd daemons
     eventually matches '^2 ports' unit_property StatusText
