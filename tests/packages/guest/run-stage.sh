@@ -14,8 +14,11 @@ LAB_LOGS=$LAB_STATE/logs
 mkdir -p "$LAB_LOGS"
 
 [[ $(</proc/cmdline) =~ lab\.test=([^ ]+) ]]
+test=/lab/boots/${BASH_REMATCH[1]}.sh
+# One that a test in roots/ boots comes from guest/.
+[[ -e $test ]] || test=/lab/${BASH_REMATCH[1]}.sh
 # shellcheck source=/dev/null
-. "/lab/boots/${BASH_REMATCH[1]}.sh"
+. "$test"
 
 case $1 in
 early)
