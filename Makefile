@@ -3,13 +3,17 @@ PREFIX ?= /usr/local
 # `sudo make install` may have no rustc on its path.
 TARGET ?= $(or $(shell rustc --print host-tuple 2>/dev/null),$(shell uname -m)-unknown-linux-gnu)
 DIST ?= dist
-BINARY := $(or $(CARGO_TARGET_DIR),target)/$(TARGET)/release/nodedescd
+binary_for = $(or $(CARGO_TARGET_DIR),target)/$(1)/release/nodedescd
 # NODEDESCD names a static binary to use in place of a fresh one.
-PROGRAM := $(or $(NODEDESCD),$(BINARY))
+PROGRAM := $(or $(NODEDESCD),$(call binary_for,$(TARGET)))
 FRESH_PROGRAM := $(if $(NODEDESCD),,binary)
+ARM64 := aarch64-unknown-linux-gnu
+PLATFORMS := NODEDESCD='$(PROGRAM)' NODEDESCD_ARM64='$(or $(NODEDESCD_ARM64),$(call binary_for,$(ARM64)))' \
+	tests/platforms/run
 export CARGO
 
-.PHONY: binary install uninstall package-tools packages srpm image test test-unit test-lab test-packages lint demo bench
+.PHONY: binary install uninstall package-tools packages srpm image arm64-packages
+.PHONY: test test-unit test-lab test-packages test-platforms test-platforms-short lint demo bench
 .NOTPARALLEL:
 
 binary:
@@ -38,7 +42,12 @@ image: $(FRESH_PROGRAM)
 	rm -f '$(DIST)'/nodedescd*.oci.tar
 	packaging/image '$(PROGRAM)' '$(DIST)'
 
-test: test-unit test-lab test-packages
+# For the tests. Few hosts have Rust's library for arm64, and the oldest Rust comes with it.
+arm64-packages:
+	$(if $(NODEDESCD_ARM64),,oldest=$$(tests/oldest-rust) && PATH="$$oldest:$$PATH") \
+		$(MAKE) packages TARGET=$(ARM64) DIST=dist/arm64 NODEDESCD='$(NODEDESCD_ARM64)'
+
+test: test-unit test-lab test-packages test-platforms-short
 
 test-unit:
 	$(CARGO) test --locked
@@ -47,8 +56,15 @@ test-lab: $(FRESH_PROGRAM)
 	NODEDESCD='$(PROGRAM)' tests/lab/run
 	NODEDESCD='$(PROGRAM)' tests/promtool/run
 
-test-packages: packages
+test-packages: packages image
 	NODEDESCD='$(PROGRAM)' tests/packages/run
+
+test-platforms-short: packages arm64-packages
+	$(PLATFORMS) --short
+
+test-platforms: packages arm64-packages
+	$(PLATFORMS)
+	NODEDESCD='$(PROGRAM)' tests/packages/run slow/source-rpm
 
 lint:
 	@command -v shellcheck >/dev/null || bash -c '. packaging/tools.sh && need_packages shellcheck'

@@ -14,6 +14,12 @@ rpm2cpio dist/*.rpm | cpio --quiet -i --to-stdout '*/THIRD-PARTY-NOTICES' >notic
 matches '^glibc-static-2.34-1.src.rpm' cat notices
 matches "^The stand-in's licence" cat notices
 
+# The source package has every crate. slow/source-rpm.sh builds it.
+on_rpm_host make -s -C "$PROJECT" srpm DIST="$PWD/dist"
+on_rpm_host rpmbuild --quiet -rp dist/source/*.src.rpm
+manifest=$(find rpm-host/home/rpmbuild/BUILD -path '*/vendor' -prune -o -name Cargo.toml -print -quit)
+CARGO_HOME=$PWD/no-crates on_rpm_host env --chdir="${manifest%/*}" cargo metadata --frozen --format-version 1 >/dev/null
+
 rm rpm-host/bin/{cargo,cc,jq,rpmbuild}
 exits 2 make_packages
 matches 'sudo dnf install cargo rpm-build jq gcc glibc-static$' last_output
