@@ -55,6 +55,7 @@ test-unit:
 test-lab: $(FRESH_PROGRAM)
 	NODEDESCD='$(PROGRAM)' tests/lab/run
 	NODEDESCD='$(PROGRAM)' tests/promtool/run
+	NODEDESCD='$(PROGRAM)' tests/inventory/run
 
 test-packages: packages image
 	NODEDESCD='$(PROGRAM)' tests/packages/run

@@ -35,7 +35,8 @@ take_over() {
 }
 
 stop_service() {
-    if may_touch_service; then systemctl stop rdma-ndd.service || true; fi
+    if may_touch_service; then systemctl stop rdma-ndd.service nodedescd-metrics.timer || true; fi
+    systemctl ${DPKG_ROOT:+"--root=$DPKG_ROOT"} --quiet --no-reload disable nodedescd-metrics.timer || true
 }
 
 # The drop-in is gone, so this starts the stock daemon, if the host has one.

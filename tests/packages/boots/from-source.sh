@@ -12,7 +12,7 @@ install_package() {
 }
 
 remove_package() {
-    systemctl disable --now nodedescd
+    systemctl disable --now nodedescd nodedescd-metrics.timer
     make -s -C /lab/source uninstall
     systemctl daemon-reload
 }

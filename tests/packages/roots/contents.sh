@@ -12,7 +12,7 @@ for root in deb rpm; do
     for file in '(etc|share/nodedescd)/nodedescd.toml' examples/nodedescd.toml '(copyright|LICENSE-MIT)' \
         rdma-ndd.service.d/00-nodedescd.conf nodedescd-generator 60-nodedescd.rules nodedescd-umad.service \
         initramfs-tools/hooks/nodedescd 99nodedescd/module-setup.sh man8/nodedescd.8.gz man5/nodedescd.toml.5.gz \
-        completions/nodedescd _nodedescd nodedescd.fish; do
+        completions/nodedescd _nodedescd nodedescd.fish nodedescd-metrics.{service,timer} alerts.yml; do
         matches "/$file$" cat files
     done
 

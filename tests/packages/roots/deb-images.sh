@@ -9,6 +9,7 @@ files_of() {
 
 cmp "$PROJECT/packaging/nodedescd.toml" "$WORK/purged/etc/nodedescd.toml"
 matches sbin/nodedescd in_root purged lsinitramfs "$image"
+in_root purged systemctl --quiet enable nodedescd-metrics.timer
 in_root purged dpkg --purge nodedescd
 in_root purged lsinitramfs "$image" >listing
 matches iblab_ib cat listing
