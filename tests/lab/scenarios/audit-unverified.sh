@@ -38,3 +38,8 @@ tune mlx5_0 hang_queries=0
 detach mlx5_0 mlx5_1
 exits 3 nodedescd audit --expect node07,hidden
 matches '^not seen: hidden$' last_output
+
+# A name that is right in `status` is not bad in an audit.
+exits 0 nodedescd --once --format %h
+exits 0 nodedescd audit
+matches 'note: 1 name not of two words, such as "node07"' last_output
