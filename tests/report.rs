@@ -166,3 +166,22 @@ fn only_a_new_name_or_a_mended_sm_is_a_change() {
     assert_eq!(changed(Actions { renames: 1, ..none }), true);
     assert_eq!(changed(Actions { repairs: 1, ..none }), true);
 }
+
+#[test]
+fn a_silent_sm_is_no_fabric_of_its_own_and_a_name_left_alone_is_no_fault() {
+    let mut report = large_host("gpu-rack12-node07", 3);
+    report.sm_guids.retain(|(id, _), _| *id == DeviceId(0));
+    report.rows[1] =
+        Row { wanted: None, card: Some(Text::new(FACTORY)), ..row("irdma0", Verdict::ReadOnly, None, None) };
+    report.rows[2] = Row { sm: None, verdict: Verdict::Unverified, ..report.rows[2].clone() };
+    insta::assert_snapshot!(report, @r#"
+    3 ports: 1 right, 1 unverified, 1 read-only
+
+    DEVICE  PORT  FABRIC  VERDICT     WANTED                      CARD  SM
+    mlx5_0  1     1       right       "gpu-rack12-node07 mlx5_0"  same  same
+    irdma0  1     -       read-only   -                           kept  -
+    mlx5_2  1     ?       unverified  "gpu-rack12-node07 mlx5_2"  same  -
+
+    fabric 1: its SM is 0x00000000000000a0, at LID 1
+    "#);
+}

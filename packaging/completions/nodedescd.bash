@@ -16,8 +16,8 @@ _nodedescd() {
     esac
     for word in "${COMP_WORDS[@]:1:COMP_CWORD-1}"; do
         case $word in
-        status) own="--verbose --json --prometheus $(command ls /sys/class/infiniband 2>/dev/null)" ;;
         audit) own='--ask-nodes --all --expect --hostlist --json --prometheus' ;;
+        status) own="--verbose --json --prometheus $(command ls /sys/class/infiniband 2>/dev/null || true)" ;;
         preview) own='--devices --shared-image' ;;
         health) own='--grace' ;;
         help) own='status audit preview health' words='' ;;

@@ -61,7 +61,9 @@ pub struct Cli {
     #[arg(long, global = true, value_name = "FILE")]
     config: Option<PathBuf>,
 
-    /// Name devices by FORMAT: %h host, %H full host, %d device, %n openibd's number, %g GUID, %p PCI address [default: "%h %d"]
+    /// Name devices by FORMAT [default: "%h %d"]
+    ///
+    /// %h host, %H full host, %d device, %n openibd's number, %g GUID, %p PCI address
     #[arg(long, global = true)]
     format: Option<String>,
 

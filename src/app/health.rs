@@ -21,7 +21,7 @@ const DAEMON_START: Duration = Duration::from_secs(10);
 
 #[derive(clap::Args)]
 pub struct Options {
-    /// Fail only for a fault that has lasted this long; 0 fails for any
+    /// How long a fault may last; 0 fails for any
     #[arg(long, value_name = "SECONDS", default_value_t = 900)]
     grace: u32,
 }

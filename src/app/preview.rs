@@ -20,11 +20,11 @@ const EXAMPLE_DEVICES: [&str; 2] = ["mlx5_0", "mlx5_1"];
 
 #[derive(clap::Args)]
 pub struct Options {
-    /// Name these devices, parted by commas [default: this host's, or else two examples]
+    /// Name these, as in mlx5_0,mlx5_1 [default: this host's, or two examples]
     #[arg(long, value_name = "NAMES", value_delimiter = ',', value_parser = device_name)]
     devices: Vec<String>,
 
-    /// Only check that every name comes from the hostname, so that one image can boot many hosts
+    /// Only check that one image can boot many hosts with these settings
     #[arg(long, conflicts_with = "devices")]
     shared_image: bool,
 }

@@ -31,7 +31,7 @@ pub struct Options {
     #[arg(value_name = "DEVICE")]
     devices: Vec<String>,
 
-    /// Add each card's model, firmware and PCIe link, and each cable's peer, speed and what limits it
+    /// Add models, firmware, link speeds and what limits them
     #[arg(short, long)]
     verbose: bool,
 
@@ -39,7 +39,7 @@ pub struct Options {
     #[arg(long)]
     json: bool,
 
-    /// Print metrics for node_exporter's textfile collector, from the daemon's verdicts if it is running
+    /// Print metrics for node_exporter's textfile collector
     #[arg(long, conflicts_with = "json")]
     prometheus: bool,
 }

@@ -67,7 +67,7 @@ pub fn message(news: &News) -> String {
             format!("waiting to ask the SA, in {}, so as not to ask with all other hosts", span(*wait))
         }
         News::PutOff(round_trip, wait) => {
-            format!("the SA has a queue of {}; waiting to ask it, in {}", span(*round_trip), span(*wait))
+            format!("the SA takes {} to answer; waiting to ask it, in {}", span(*round_trip), span(*wait))
         }
         News::Agrees(text) => format!("the SM holds \"{text}\""),
         News::Stale(text) => format!("the SM still holds \"{text}\"; making it read the card again"),

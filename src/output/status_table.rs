@@ -6,7 +6,7 @@ use super::errors::span;
 use super::report::{Report, Source};
 use super::table::{WIDTH, columns};
 use crate::engine::Row;
-use crate::model::{Guid, Lid, Text};
+use crate::model::{Exit, Guid, Lid, Text};
 
 /// The SMs that the ports have, in order of appearance; none, unless there are several to tell apart.
 pub struct Fabrics(Vec<(Lid, Option<Guid>)>);
@@ -19,19 +19,26 @@ impl Fabrics {
                 sms.push(sm);
             }
         }
-        Fabrics(if sms.len() > 1 { sms } else { Vec::new() })
+        if sms.len() < 2 {
+            return Fabrics(Vec::new());
+        }
+        // A port whose SM has not said who it is may well be on one of the others' fabrics.
+        if sms.iter().any(|(_, guid)| guid.is_some()) {
+            sms.retain(|(_, guid)| guid.is_some());
+        }
+        Fabrics(sms)
     }
 
     fn number(&self, report: &Report, row: &Row) -> String {
-        let index = self.0.iter().position(|sm| Some(*sm) == sm_of(report, row));
-        index.map_or("-".to_owned(), |index| (index + 1).to_string())
+        let Some(own) = sm_of(report, row) else { return "-".to_owned() };
+        self.0.iter().position(|sm| *sm == own).map_or("?".to_owned(), |index| (index + 1).to_string())
     }
 
     pub fn legend(&self, f: &mut String) -> fmt::Result {
         self.0.iter().zip(1..).try_for_each(|((lid, guid), number)| match guid {
             Some(guid) => writeln!(f, "fabric {number}: its SM is {guid}, at LID {lid}"),
             None => {
-                writeln!(f, "fabric {number}: its SM is at LID {lid}; without that SM's GUID, this may be any fabric")
+                writeln!(f, "fabric {number}: its SM is at LID {lid}, which other fabrics' may be too")
             }
         })
     }
@@ -100,6 +107,10 @@ impl Table<'_> {
         let wanted = cell("wanted", &row.wanted, spill == Spill::All, "");
         let [card, sm] = [("card", &row.card), ("SM", &row.sm)].map(|(label, text)| match text {
             Some(_) if *text == row.wanted => "same".to_owned(),
+            // A line of its own would make it look like a fault.
+            Some(_) if spill != Spill::Nothing && row.wanted.is_none() && row.verdict.exit() == Exit::Right => {
+                "kept".to_owned()
+            }
             _ => cell(label, text, spill != Spill::Nothing, "other"),
         });
         let cells = [
