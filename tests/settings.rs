@@ -58,7 +58,7 @@ fn a_fault_is_named_with_its_line() {
         (b"Format = \"%h\"", "line 1: unknown field `Format`, expected one of `format`"),
         (b"\r\n\r\nmend = \"no\"", "line 3: invalid type"),
         (b"mend\xc2\xa0= true", "(in: mend\\u{a0}= true)"),
-        (b"poll_seconds = -1", "line 1: invalid value"),
+        (b"poll_seconds = -1", "line 1: invalid value: integer `-1`, expected a whole number of seconds"),
         (b"\nformat = \"%h %q\"", "line 2: %q is not a format code"),
         (b"format = \"%%h\"", "line 1: %% is not a format code"),
         (b"format = \"%h\\u001b\"", "line 1: the format holds the control character"),

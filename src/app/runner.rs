@@ -36,6 +36,8 @@ pub struct Runner {
     subscriptions: Option<Subscriptions>,
     host: HostReader,
     head_start_until: Option<Moment>,
+    /// Polling costs work for every device, and most wake-ups bring the engine nothing.
+    poll_at: Option<Moment>,
     reply_sender: UnboundedSender<(DeviceId, Reply)>,
     replies: UnboundedReceiver<(DeviceId, Reply)>,
     received: Vec<(DeviceId, Reply)>,
@@ -64,6 +66,7 @@ impl Runner {
             watcher: if duties.mends { DeviceWatcher::watching(root) } else { DeviceWatcher::new(root) },
             host: HostReader::default(),
             head_start_until: Some(now + HOST_HEAD_START),
+            poll_at: Some(now),
             reply_sender,
             replies,
             received: Vec::new(),
@@ -101,6 +104,7 @@ impl Runner {
 
     pub fn handle(&mut self, event: Event) {
         self.engine.handle(event, clock::now());
+        self.poll_at = Some(Moment::BOOT);
     }
 
     pub fn reconfigure(&mut self, settings: Settings) {
@@ -129,11 +133,15 @@ impl Runner {
         let now = clock::now();
         self.host.start_if_due(&self.pool, self.engine.settings());
         self.head_start_until.take_if(|until| *until <= now || !self.host.is_busy());
-        if self.head_start_until.is_none() {
+        let must_poll = self.head_start_until.is_none() && self.poll_at.is_some_and(|at| at <= now);
+        if must_poll {
             self.engine.poll(now).into_iter().for_each(|job| self.enqueue(job));
         }
         self.pool.dispatch();
-        // Only now, since the first write races the SM.
+        // The rest only now, since the first write races the SM.
+        if must_poll {
+            self.poll_at = self.engine.deadline();
+        }
         self.follow_devices();
         self.engine.take_notes().iter().for_each(log::note);
         self.flush_log_at = log::flush();
@@ -153,7 +161,7 @@ impl Runner {
 
     /// Sleeps until there is news, or `deadline` comes. Nothing is lost if it is cancelled.
     pub async fn wait(&mut self, deadline: Option<Moment>) {
-        let engine_at = self.head_start_until.or_else(|| self.engine.deadline());
+        let engine_at = self.head_start_until.or(self.poll_at);
         let deadline = earliest([deadline, engine_at, self.scan_at, self.slow_poll_at, self.flush_log_at]);
         let subscriptions = async {
             match &self.subscriptions {
@@ -268,12 +276,12 @@ impl Runner {
         }
         for change in changes {
             match change {
-                Change::Seen(identity, text) => self.engine.handle(Event::Seen(identity, text), now),
-                Change::Gone(id) => self.engine.handle(Event::Gone(id), now),
+                Change::Seen(identity, text) => self.handle(Event::Seen(identity, text)),
+                Change::Gone(id) => self.handle(Event::Gone(id)),
             }
         }
         if is_hinted {
-            self.engine.handle(Event::Registered, now);
+            self.handle(Event::Registered);
         }
         Ok(())
     }

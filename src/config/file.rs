@@ -99,7 +99,8 @@ fn flaw(text: &str, offset: usize, message: &str) -> String {
         Some(line) if line.len() <= LONGEST_QUOTE => format!(" (in: {})", Printable(line.trim_ascii())),
         _ => String::new(),
     };
-    format!("line {number}: {}{quote}", Printable(&without_middle(message)))
+    let message = without_middle(message).replace("expected u32", "expected a whole number of seconds, with no quotes");
+    format!("line {number}: {}{quote}", Printable(&message))
 }
 
 fn without_middle(message: &str) -> String {

@@ -34,6 +34,8 @@ pub(super) struct Context {
     pub is_hurried: bool,
     pub settings: Settings,
     pub started: Moment,
+    /// When the latest device appeared.
+    pub arrived_at: Moment,
     pub now: Moment,
     pub random: fastrand::Rng,
     pub counters: Counters,

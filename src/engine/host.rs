@@ -85,6 +85,7 @@ impl Engine {
                 is_hurried: duties.mends && !duties.repeats,
                 settings,
                 started: now,
+                arrived_at: now,
                 now,
                 random: fastrand::Rng::with_seed(seed),
                 counters: Counters::default(),
@@ -261,6 +262,7 @@ impl Engine {
             self.context.note(Some(&device.identity.name), None, News::Renamed { from });
             return device.read(text, false, &mut self.context);
         }
+        self.context.arrived_at = self.context.now;
         let mut device = Device::new(identity, text, &self.context);
         if self.read_only.remove(&id) {
             device.access = Access::ReadOnly;

@@ -58,11 +58,6 @@ impl PortPoll {
         self.due_at = earliest([self.due_at, Some(now)]);
     }
 
-    /// For a moment, and then together with other devices.
-    pub fn put_off(&mut self, context: &Context) {
-        self.due_at = Some(context.next_beat(context.now, WATCH_INIT.0));
-    }
-
     pub fn plan_next(&mut self, ports: &Ports, context: &Context) {
         let next = self.interval(ports, context).map(|interval| context.next_beat(context.now, interval));
         self.due_at = earliest([self.due_at, next]);

@@ -5,7 +5,7 @@ use super::context::Context;
 use super::device::{Access, Call, CallKind, Device, OVERDUE, PERSISTENT, RACES};
 use super::note::News;
 use super::port::Port;
-use super::port_poll::Ports;
+use super::port_poll::{PortPoll, Ports};
 use super::writer::Rewrite;
 use crate::model::{
     Answer, Fault, Moment, PortError, PortNumber, PortState, Reply, SaError, Text, Traits, TrapError, Write, WriteError,
@@ -56,7 +56,9 @@ impl Device {
             self.access = Access::SubDevice;
             self.note(None, Some(News::SubDevice), context);
         }
-        self.traits = Some(traits);
+        if self.traits.replace(traits).is_none() {
+            self.poll = PortPoll::new(context.now);
+        }
     }
 
     fn write_finished(
@@ -81,10 +83,6 @@ impl Device {
                 } else {
                     self.rewrites = self.rewrites.saturating_add(1);
                     self.rewritten(write.variant.is_some(), context);
-                }
-                if self.traits.is_none() && !context.is_hurried {
-                    // The rest can wait for the SM to react, and for other new devices to be written.
-                    self.poll.put_off(context);
                 }
             }
             Err(WriteError::ReadOnly) => {

@@ -12,6 +12,9 @@ use crate::model::{Job, LocalPort, Moment, Write, earliest};
 
 /// How long a repair's write waits for an SA to say what it held before.
 const ANSWER_PATIENCE: Duration = Duration::from_secs(1);
+/// A driver's cards have all come once none has for so long. If they keep coming, they wait no longer than the second.
+const ARRIVAL_GAP: Duration = Duration::from_millis(200);
+const LONGEST_ARRIVAL: Duration = Duration::from_secs(1);
 
 impl Device {
     pub fn next_write(&self, context: &Context) -> Option<(Write, Moment)> {
@@ -24,12 +27,15 @@ impl Device {
         Some((write, at))
     }
 
-    fn next_identification(&self) -> Option<Moment> {
+    fn next_identification(&self, context: &Context) -> Option<Moment> {
         match &self.unreadable {
             Some(failing) => Some(failing.retry_at),
-            // It is the first part of the first read of the ports.
-            None if self.traits.is_none() => self.poll.due_at,
-            None => None,
+            None if self.traits.is_some() => None,
+            // A card that has its name can wait for the SM to react, and for other new cards to get theirs.
+            None if self.renames > 0 && !context.is_hurried => {
+                Some((context.arrived_at + ARRIVAL_GAP).min(self.written_until + LONGEST_ARRIVAL))
+            }
+            None => Some(Moment::BOOT),
         }
     }
 
@@ -86,7 +92,7 @@ impl Device {
             Some(call) => Some(call.since + OVERDUE).filter(|&at| at > context.now),
             None => {
                 let write_at = self.next_write(context).map(|(_, at)| at);
-                earliest([write_at, self.next_identification(), self.next_port_read(context)])
+                earliest([write_at, self.next_identification(context), self.next_port_read(context)])
             }
         };
         let ports = self.ports().iter().map(|port| self.next_step(port, query_at, context));
@@ -127,7 +133,9 @@ impl Device {
             Some((write, at)) if at <= now => {
                 (CallKind::Write { write: write.clone(), has_rival: false }, Job::Write(self.identity.clone(), write))
             }
-            _ if is_due(self.next_identification()) => (CallKind::Identify, Job::Identify(self.identity.clone())),
+            _ if is_due(self.next_identification(context)) => {
+                (CallKind::Identify, Job::Identify(self.identity.clone()))
+            }
             _ if is_due(self.next_port_read(context)) => {
                 if is_due(self.overdue_at(context)) {
                     self.recheck(context);

@@ -3,9 +3,9 @@
 use std::collections::BTreeMap;
 use std::ffi::OsStr;
 use std::fs::{self, File};
-use std::io::{self, Read};
+use std::io;
 use std::os::unix::ffi::OsStrExt;
-use std::os::unix::fs::{DirEntryExt, MetadataExt};
+use std::os::unix::fs::{DirEntryExt, FileExt, MetadataExt};
 use std::path::{Path, PathBuf};
 
 use super::root::Root;
@@ -63,13 +63,18 @@ fn is_pci_address(text: &str) -> bool {
 /// The kernel's copy of the card's text.
 pub fn read_description(root: &Root, device: &Identity) -> Result<Text, Fault> {
     let path = description_path(root, device);
+    let text = File::open(&path).and_then(|file| description_in(&file));
+    check_current(root, device)?;
+    text.map_err(cannot_read(&path))
+}
+
+/// The same from an open `node_desc`, which stays with its device through a rename.
+pub fn description_in(file: &File) -> io::Result<Text> {
     let mut bytes = [0; 128];
     // sysfs gives a whole attribute in one call.
-    let read = File::open(&path).and_then(|mut file| file.read(&mut bytes));
-    check_current(root, device)?;
-    let bytes = &bytes[..read.map_err(cannot_read(&path))?];
+    let length = file.read_at(&mut bytes, 0)?;
     // The kernel adds one newline. Any other is part of the text.
-    Ok(Text::new(bytes.strip_suffix(b"\n").unwrap_or(bytes)))
+    Ok(Text::new(bytes[..length].strip_suffix(b"\n").unwrap_or(&bytes[..length])))
 }
 
 pub fn cannot_read(path: &Path) -> impl FnOnce(io::Error) -> Fault {

@@ -25,16 +25,16 @@ impl<'a> DeviceHandle<'a> {
 
     pub fn write(&self, write: &Write) -> Result<(), WriteError> {
         let path = sysfs::description_path(&self.worker.root, self.identity);
-        let opened = OpenOptions::new().write(true).open(&path);
+        let opened = OpenOptions::new().read(true).write(true).open(&path);
         // The name may have passed to another card, which must not get this one's text.
         self.check_current()?;
         let mut file = opened.map_err(Fault::cannot(format_args!("open {}", path.display())))?;
         let mut texts = write.variant.iter().chain([&write.text]);
         // sysfs takes up to a page in one call, and each write replaces all the text.
         let written = texts.try_for_each(|text| file.write_all(text.as_bytes()));
-        match (written, sysfs::read_description(&self.worker.root, self.identity)) {
+        match (written, sysfs::description_in(&file)) {
             (Err(error), _) if error.raw_os_error() == Some(libc::EOPNOTSUPP) => Err(WriteError::ReadOnly),
-            (Err(_), Err(Fault::Unsettled)) => Err(Fault::Unsettled.into()),
+            (Err(_), _) if self.check_current().is_err() => Err(Fault::Unsettled.into()),
             (Err(error), _) => Err(WriteError::Failed(error.to_string())),
             (Ok(()), Ok(held)) if held != write.text => Err(WriteError::NotStored),
             (Ok(()), _) => Ok(()),

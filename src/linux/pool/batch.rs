@@ -24,6 +24,8 @@ pub(super) const LARGEST_BATCH: usize = 2048;
 const REVIEW: Duration = Duration::from_millis(20);
 /// A worker that has spun on one job for so many reviews is stuck too.
 const PATIENCE: u32 = 25;
+/// The replies of a worker that is getting on wait for so many more reviews.
+const LONGEST_RUN: u32 = 4;
 
 /// It takes a job's reply.
 pub(super) type Done = Box<dyn FnOnce(Result<&[u8], Fault>)>;
@@ -59,15 +61,23 @@ impl Batch {
         batch
     }
 
-    /// Waits a moment for the first worker to do it all.
-    pub async fn be_young(&mut self) {
-        let Some(child) = self.workers.pop() else { return };
-        let has_ended = timeout(REVIEW, child.replies.ready(Interest::PRIORITY)).await.is_ok();
-        let mut child = Some(child);
-        if has_ended {
-            child.take_if(|child| !child.read(&mut self.recipients));
+    /// Waits a moment for the first worker to do it all, and says whether it has.
+    pub async fn be_young(&self) -> bool {
+        let Some(child) = self.workers.first() else { return true };
+        timeout(REVIEW, child.replies.ready(Interest::PRIORITY)).await.is_ok()
+    }
+
+    /// From here on, each reply wakes us.
+    async fn listen(&mut self, mut has_ended: bool) {
+        // Taking in the first replies would only take the CPU from a worker that is busy with the rest.
+        for _ in 0..LONGEST_RUN {
+            if has_ended || self.waiting() == 0 || self.are_all_asleep() {
+                break;
+            }
+            has_ended = self.be_young().await;
         }
-        if let Some(child) = child {
+        let Some(mut child) = self.workers.pop() else { return };
+        if child.read(&mut self.recipients) {
             match reactor::register(child.replies.into_inner(), Interest::READABLE) {
                 Ok(replies) => self.workers.push(Child { replies, ..child }),
                 Err(error) => self.error = Fault::cannot("wait for a worker process")(error),
@@ -76,7 +86,8 @@ impl Batch {
     }
 
     /// Gives each job's recipient its reply, or a fault.
-    pub async fn finish(mut self) {
+    pub async fn finish(mut self, has_ended: bool) {
+        self.listen(has_ended).await;
         let mut waiting_before = self.jobs.len().saturating_sub(1);
         let (mut idle_reviews, mut review_at) = (0, Instant::now());
         while self.recipients.iter().any(Option::is_some) {

@@ -58,12 +58,12 @@ impl Pool {
             let rest = queue.jobs.split_off(count);
             std::mem::replace(&mut queue.jobs, rest)
         };
-        let (mut batch, pool) = (Batch::start(self.root.clone(), jobs), self.clone());
+        let (batch, pool) = (Batch::start(self.root.clone(), jobs), self.clone());
         tokio::task::spawn_local(async move {
-            batch.be_young().await;
+            let has_ended = batch.be_young().await;
             pool.queue.borrow_mut().has_young_batch = false;
             pool.dispatch();
-            batch.finish().await;
+            batch.finish(has_ended).await;
         });
     }
 
