@@ -10,9 +10,8 @@ use std::time::Duration;
 use nodedescd::model::{Attachment, Guid, Lid, PortState, Text};
 use nodedescd::wire::mad::{self, Class, ReplyError};
 use nodedescd::wire::node_record::NodeRecord;
-use nodedescd::wire::uevent::Uevent;
 use nodedescd::wire::umad::{Address, Envelope, Registration};
-use nodedescd::wire::{netlink, nldev, route, trap};
+use nodedescd::wire::{netlink, nldev, route, trap, uevent};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 use zerocopy::IntoBytes;
@@ -95,10 +94,10 @@ fn only_events_that_matter_are_hints() {
     assert!(nldev::tells_of_device(&fixture("nldev-monitor-register")));
     assert!(!nldev::tells_of_device(&fixture("nldev-get-reply-mlx5")));
 
-    let uevents =
-        ["device-add", "device-move", "umad-add"].map(|name| Uevent::parse(&fixture(&format!("uevent-{name}"))));
-    assert_eq!(uevents, [Some(Uevent::Device), Some(Uevent::Device), Some(Uevent::UmadAdded)]);
-    assert_eq!(Uevent::parse(b"add@/x\0ACTION=add\0SUBSYSTEM=infiniband_verbs\0"), None);
+    for name in ["device-add", "device-move", "umad-add"] {
+        assert!(uevent::tells_of_device(&fixture(&format!("uevent-{name}"))), "{name}");
+    }
+    assert!(!uevent::tells_of_device(b"add@/x\0ACTION=add\0SUBSYSTEM=infiniband_verbs\0"));
 
     let mut link = fixture("route-newlink-ipoib-carrier");
     assert!(route::tells_of_ipoib(&link));
@@ -134,7 +133,7 @@ proptest! {
 
     #[test]
     fn parsers_survive_any_bytes_and_what_they_give_prints_safely(bytes in datagram()) {
-        let _ = (Uevent::parse(&bytes), nldev::tells_of_device(&bytes), route::tells_of_ipoib(&bytes), mad::answers(&bytes, &bytes));
+        let _ = (uevent::tells_of_device(&bytes), nldev::tells_of_device(&bytes), route::tells_of_ipoib(&bytes), mad::answers(&bytes, &bytes));
         let mut texts = vec![Text::new(&bytes)];
         texts.extend(NodeRecord::from_reply(bytes.get(ENVELOPE..).unwrap_or(&bytes)).map(|record| record.description()));
         for message in netlink::messages(&bytes) {

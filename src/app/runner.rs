@@ -208,9 +208,6 @@ impl Runner {
         if hints.devices {
             self.scan_at = Some(self.rest_until);
         }
-        if hints.umad {
-            self.handle(Event::UmadAppeared);
-        }
         if hints.carrier {
             self.handle(Event::Carrier);
         }

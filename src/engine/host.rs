@@ -28,9 +28,8 @@ pub enum Event {
     /// `None` is a placeholder.
     Host(Option<Host>),
     Settings(Settings),
-    /// The kernel has finished adding or renaming some device.
+    /// The kernel has finished adding or renaming some device, or its umad device.
     Registered,
-    UmadAppeared,
     /// Some port may have changed its state, or be back on another fabric with the same LIDs.
     Carrier,
     /// Somebody waits for a repair. All is checked afresh, at once, and each card is written again.
@@ -121,8 +120,10 @@ impl Engine {
             Event::Read(id, text) => self.update(id, |device, context| device.read(text, false, context)),
             Event::Host(host) => self.host_read(host),
             Event::Settings(settings) => self.reconfigure(settings),
-            Event::Registered => devices.for_each(|device| device.retry_now(true, now)),
-            Event::UmadAppeared => devices.flat_map(Device::ports_mut).for_each(|port| port.umad_appeared(context)),
+            Event::Registered => devices.for_each(|device| {
+                device.retry_now(true, now);
+                device.ports_mut().iter_mut().for_each(|port| port.retry_umad(context));
+            }),
             Event::Carrier => devices.for_each(|device| {
                 device.poll.hasten(now);
                 device.ports_mut().iter_mut().filter_map(Port::check_mut).for_each(|check| check.forget_back_off());

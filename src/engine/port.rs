@@ -98,12 +98,10 @@ impl Port {
         }
     }
 
-    pub fn umad_appeared(&mut self, context: &Context) {
-        match self.check().map(|check| &check.belief) {
-            Some(Belief::Unanswered { error: SaError::Port(PortError::NoUmad), .. }) => self.start_over(context),
-            // Its query may just have missed it.
-            Some(Belief::Unknown) => self.mark_exchange(Then::Recheck),
-            _ => {}
+    pub fn retry_umad(&mut self, context: &Context) {
+        let belief = self.check().map(|check| &check.belief);
+        if matches!(belief, Some(Belief::Unanswered { error: SaError::Port(PortError::NoUmad), .. })) {
+            self.recheck(context);
         }
     }
 

@@ -86,7 +86,7 @@ fn is_stand_in(name: &str, clues: &HostnameClues) -> bool {
 
 fn is_on_command_line(name: &str, command_line: &str) -> bool {
     command_line.split_whitespace().any(|word| match word.split_once('=') {
-        Some(("hostname" | "systemd.hostname", value)) => value == name,
+        Some(("hostname" | "systemd.hostname" | "sysctl.kernel.hostname", value)) => value == name,
         Some(("ip", fields)) => fields.split(':').any(|field| field == name),
         _ => false,
     })

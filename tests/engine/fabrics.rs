@@ -197,7 +197,7 @@ fn a_late_umad_is_used_at_once() {
     world.fabrics[0].refusal = Some(PortError::NoUmad.into());
     world.run(HOUR);
     world.fabrics[0].refusal = None;
-    world.tell(0, Event::UmadAppeared);
+    world.tell(0, Event::Registered);
     world.run(seconds(1));
     assert_eq!(verdicts(&mut world), [Verdict::Right]);
 }

@@ -10,8 +10,7 @@ use nodedescd::wire::devlink::{self, Versions};
 use nodedescd::wire::link_record::Cable;
 use nodedescd::wire::node_record::{Node, NodeRecord};
 use nodedescd::wire::port_info_record::PortInfoRecord;
-use nodedescd::wire::uevent::Uevent;
-use nodedescd::wire::{mad, netlink, nldev, node_description, route, sm_info_record};
+use nodedescd::wire::{mad, netlink, nldev, node_description, route, sm_info_record, uevent};
 
 use crate::fixtures::fixture;
 
@@ -101,7 +100,7 @@ fn netlink_datagrams(bytes: &[u8]) {
 
 fn uevents(bytes: &[u8]) {
     let names_subsystem = bytes.windows(20).any(|window| window == b"SUBSYSTEM=infiniband");
-    assert!(Uevent::parse(bytes).is_none() || names_subsystem);
+    assert!(!uevent::tells_of_device(bytes) || names_subsystem);
 }
 
 /// Numbers and names one device that holds `text`.

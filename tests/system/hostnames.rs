@@ -31,9 +31,12 @@ fn an_images_name_needs_the_kernels_command_line() {
     let inherited = [("/run/nodedescd/image-hostname", "build\n")];
     for files in [&in_initramfs[..], &inherited] {
         assert!(!is_published("build", files) && is_published("node07", files));
-        for (line, vouches) in
-            [("quiet hostname=build", true), ("ip=::::build:ib0:dhcp", true), ("hostname=build2", false)]
-        {
+        for (line, vouches) in [
+            ("quiet hostname=build", true),
+            ("ip=::::build:ib0:dhcp", true),
+            ("sysctl.kernel.hostname=build", true),
+            ("hostname=build2", false),
+        ] {
             assert_eq!(is_published("build", &[files, &[("/proc/cmdline", line)]].concat()), vouches, "{line}");
         }
     }

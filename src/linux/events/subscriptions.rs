@@ -9,8 +9,7 @@ use tokio::io::unix::AsyncFd;
 
 use crate::linux::netlink::Netlink;
 use crate::linux::reactor;
-use crate::wire::uevent::{self, Uevent};
-use crate::wire::{nldev, route};
+use crate::wire::{nldev, route, uevent};
 
 /// The file is always readable, and reports a change as this.
 const HOSTNAME_CHANGE: Interest = Interest::PRIORITY;
@@ -18,8 +17,8 @@ const HOSTNAME_CHANGE: Interest = Interest::PRIORITY;
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Hints {
     pub hostname: bool,
+    /// RDMA devices, or their umad devices.
     pub devices: bool,
-    pub umad: bool,
     pub carrier: bool,
 }
 
@@ -80,12 +79,7 @@ impl Subscriptions {
             Err::<(), _>(io::ErrorKind::WouldBlock.into())
         };
         self.hostname.try_io(HOSTNAME_CHANGE, take_change).ok();
-        drain(&self.uevents, |datagram| match datagram.map(Uevent::parse) {
-            Some(Some(Uevent::Device)) => hints.devices = true,
-            Some(Some(Uevent::UmadAdded)) => hints.umad = true,
-            Some(None) => {}
-            None => (hints.devices, hints.umad) = (true, true),
-        });
+        drain(&self.uevents, |datagram| hints.devices |= datagram.is_none_or(uevent::tells_of_device));
         drain(&self.links, |datagram| hints.carrier |= datagram.is_none_or(route::tells_of_ipoib));
         if let Monitor::Open(monitor) = &self.monitor {
             drain(monitor, |datagram| hints.devices |= datagram.is_none_or(nldev::tells_of_device));
