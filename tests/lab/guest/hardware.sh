@@ -119,6 +119,11 @@ sysfs_name() {
     cat "/sys/class/infiniband/$1/node_desc"
 }
 
+# write_name DEVICE TEXT: as another program would.
+write_name() {
+    printf %s "$2" >"/sys/class/infiniband/$1/node_desc"
+}
+
 # wait_active PORT...
 wait_active() {
     local port

@@ -93,6 +93,11 @@ sm_name() {
         sed -n 's/^\t*NodeDescription\.\{9\}//p'
 }
 
+# named CARD TEXT: firmware and the SM both hold that text.
+named() {
+    expect "$2" card_name "$1" && expect "$2" sm_name "$1"
+}
+
 # heavy_sweeps FABRIC: OpenSM reads a switch's NodeInfo once in each.
 heavy_sweeps() {
     count "$1" node_info_reads

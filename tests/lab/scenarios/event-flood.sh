@@ -1,7 +1,7 @@
 # memory: 1024
 # The event sockets overflow while the daemon is stopped, and 256 virtual functions arrive unheard.
 lost_uevents() { awk '$2 == 15 { lost += $9 } END { print lost }' /proc/net/netlink; }
-named() { cat /sys/class/infiniband/vf*/node_desc | grep -c '^node07 vf[0-9]*$'; }
+count_named() { cat /sys/class/infiniband/vf*/node_desc | grep -c '^node07 vf[0-9]*$'; }
 start_daemon
 eventually matches 'no RDMA devices' daemon_log
 
@@ -14,6 +14,6 @@ for number in {1..256}; do
 done
 kill -CONT "$DAEMON_PID"
 
-eventually 120 expect 256 named
+eventually 120 expect 256 count_named
 expect 1 count vf256 writes
 exits 0 nodedescd status

@@ -1,5 +1,4 @@
 # The lab's own check, with no daemon: each firmware fault does what docs/lab.md says.
-write_name() { printf %s "$2" >"/sys/class/infiniband/$1/node_desc"; }
 fabric A
 adapter mlx5_0 A
 adapter mlx5_1 A

@@ -1,5 +1,4 @@
 # With a daemon running, a scrape tells its verdicts and counts, and touches neither the card nor the SA.
-metric() { { nodedescd status --prometheus || true; } | sed -n "s/^nodedescd_$1 //p"; }
 activity() { echo "$(count mlx5_0 mads) $(count mlx5_0 port_queries)"; }
 port='device="mlx5_0",port="1"'
 fabric A

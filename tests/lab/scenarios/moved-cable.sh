@@ -1,0 +1,31 @@
+# kernels: 6.12
+# What the daemon does next depends on what it knows, and not on what it last logged.
+echo 'poll_seconds = 0' >/etc/nodedescd.toml
+move_with_a_stale_name() {
+    unplug moved
+    tune moved description=stale sa=answers
+    plug moved B
+    wait_active moved
+    tune moved "description=node07 moved"
+}
+fabric A
+fabric B
+adapter moved A "description=node07 moved" ipoib=yes sa=no-record
+adapter lossy A traps=never lose_traps=1
+lids="$(port_fact moved lid) $(port_fact moved sm_lid)"
+start_daemon
+
+# A repair counts though queries were lost in the middle of it.
+eventually expect 1 count lossy host_traps
+tune lossy lose_sa_queries=3
+eventually 120 expect right scraped_verdict lossy
+expect 1 metric repairs_total
+
+# The SA has refused until the daemon gave up. The new fabric gives the same LIDs, so only the carrier tells.
+eventually expect 2 count moved host_traps
+is_quiet() { throughout 10 expect "$(count moved mads)" count moved mads; }
+eventually is_quiet
+while_daemon_is_stopped move_with_a_stale_name
+expect "$lids" echo "$(port_fact moved lid) $(port_fact moved sm_lid)"
+eventually 40 named moved "node07 moved"
+eventually expect 2 metric repairs_total

@@ -1,0 +1,49 @@
+# kernels: 6.12
+# A host that boots ends with openibd's numbers. From then on a card keeps its own, whatever comes or goes.
+# numbered CARD=NUMBER...
+numbered() {
+    local pair
+    for pair; do expect "node07 HCA-${pair#*=}" card_name "${pair%=*}" || return; done
+}
+echo 'format = "%h HCA-%n"' >/etc/nodedescd.toml
+for name in mlx5_{0,1,2,3,10,11}; do card "$name"; done
+card mlx5_00 physfn=mlx5_0
+
+attach mlx5_3 mlx5_1
+start_daemon
+eventually numbered mlx5_1=1 mlx5_3=2
+attach mlx5_2 mlx5_0
+eventually numbered mlx5_0=1 mlx5_1=2 mlx5_2=3 mlx5_3=4
+detach mlx5_1
+throughout 2 numbered mlx5_0=1 mlx5_2=3 mlx5_3=4
+stop_daemon
+
+# Only the cards' own text remembers.
+age_host 3600
+rm -rf /run/nodedescd
+writes=$(count mlx5_3 writes)
+exits 0 nodedescd status --json
+expect "node07 HCA-3" reported mlx5_2 wanted
+start_daemon
+eventually expect 1 metric daemon_running
+attach mlx5_10
+eventually 20 numbered mlx5_10=5
+attach mlx5_00
+eventually 20 numbered mlx5_00=6
+detach mlx5_00
+attach mlx5_11
+eventually 20 numbered mlx5_11=7
+
+attach mlx5_1
+reset_firmware mlx5_2
+eventually 20 numbered mlx5_0=1 mlx5_1=2 mlx5_2=3 mlx5_3=4 mlx5_10=5 mlx5_11=7
+expect "$writes" count mlx5_3 writes
+
+detach mlx5_0
+hostname node08
+eventually 20 expect "node08 HCA-3" card_name mlx5_2
+eventually 20 expect "node08 HCA-7" card_name mlx5_11
+stop_daemon
+hostname node07
+exits 0 nodedescd --once
+numbered mlx5_1=2 mlx5_2=3 mlx5_3=4 mlx5_10=5 mlx5_11=7
