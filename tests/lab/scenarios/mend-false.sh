@@ -16,9 +16,11 @@ eventually 30 named theirs "node07 HCA-1"
 for name in factory placeholder no_qp0; do eventually named $name "node07 $name"; done
 expect 1 count theirs writes
 
+eventually expect right scraped_verdict no_qp0
 tune no_qp0 lose_traps=1
 write_name no_qp0 "node07 HCA-4"
 eventually 40 named no_qp0 "node07 HCA-4"
+throughout 2 named no_qp0 "node07 HCA-4"
 
 hostname node08
 eventually named factory "node08 factory"
