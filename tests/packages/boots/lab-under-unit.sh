@@ -32,10 +32,11 @@ booted() {
 # Those that start the daemon, and are for this kernel. `unload` begins by waiting for the RDMA monitor's socket,
 # which 6.1 grants only with a capability. That kernel has no monitor, so the unit loses nothing.
 daemon_scenarios() {
-    local other=6.1 unfit=''
-    [[ $LAB_KERNEL != 6.1 ]] || other=6.12 unfit=unload
+    # These need mounts, a time namespace or a sysctl of their own around the daemon.
+    local other=6.1 unfit='limits|openibd-numbers|run-directory|stalled-host-file|unreadable-cards'
+    [[ $LAB_KERNEL != 6.1 ]] || other=6.12 unfit+='|unload'
     grep -l start_daemon /lab/scenarios/*.sh | xargs grep -Lx "# kernels: $other" | xargs basename -s .sh |
-        grep -vx "$unfit"
+        grep -Evx "$unfit"
 }
 
 clear_away() {
