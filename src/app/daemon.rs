@@ -4,7 +4,7 @@ use std::os::unix::net::UnixListener;
 use std::rc::Rc;
 use std::time::Duration;
 
-use tokio::signal::unix::{SignalKind, signal};
+use tokio::signal::unix::{Signal, SignalKind, signal};
 use tokio::sync::mpsc;
 use tokio::task::{JoinHandle, spawn_local};
 use tracing::level_filters::LevelFilter;
@@ -56,10 +56,13 @@ pub fn run(sources: Sources, options: &Options) -> Result<Exit, Fatal> {
     log::start(level, options.detach || log_sink::is_stderr_the_journal());
     warnings.iter().for_each(|warning| tracing::warn!("{warning}"));
     runtime::block_on(async {
+        // Before the scan, which takes a while where there are hundreds of devices.
+        let catch = |kind| signal(kind).map_err(Fatal::cannot("catch signals"));
+        let signals = [catch(SignalKind::terminate())?, catch(SignalKind::interrupt())?, catch(SignalKind::hangup())?];
         let pool = Pool::new(root);
         let runner = Runner::start(&pool, settings.clone(), Duties::DAEMON, memory)?;
         let daemon = Daemon { pool, runner, sources, settings, refused_reload: None, repairs: Repairs::default() };
-        daemon.serve(presence, listener).await?;
+        daemon.serve(signals, presence, listener).await;
         log::finish().await;
         Ok(Exit::Right)
     })
@@ -75,10 +78,8 @@ struct Daemon {
 }
 
 impl Daemon {
-    async fn serve(mut self, presence: Presence, listener: Option<UnixListener>) -> Result<(), Fatal> {
-        let catch = |kind| signal(kind).map_err(Fatal::cannot("catch signals"));
-        let (mut terminate, mut interrupt) = (catch(SignalKind::terminate())?, catch(SignalKind::interrupt())?);
-        let mut hangup = catch(SignalKind::hangup())?;
+    async fn serve(mut self, signals: [Signal; 3], presence: Presence, listener: Option<UnixListener>) {
+        let [mut terminate, mut interrupt, mut hangup] = signals;
         let (server, mut calls) = Server::new();
         let _abstract = listener.and_then(|listener| server.listen(listener, Door::Abstract).ok());
         let mut socket = RunSocket { presence, server, listening: None, has_warned: false };
@@ -102,8 +103,8 @@ impl Daemon {
             tokio::task::yield_now().await;
             tokio::select! {
                 biased;
-                _ = terminate.recv() => return Ok(()),
-                _ = interrupt.recv() => return Ok(()),
+                _ = terminate.recv() => return,
+                _ = interrupt.recv() => return,
                 _ = hangup.recv() => {
                     let (pool, sources, reread) = (self.pool.clone(), self.sources.clone(), reread.clone());
                     let task = spawn_local(async move { drop(reread.send(service::reread(&pool, &sources).await)) });
