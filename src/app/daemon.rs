@@ -13,13 +13,13 @@ use super::protocol::{self, DaemonState, RefusedReload};
 use super::repairs::Repairs;
 use super::runner::Runner;
 use super::server::{Call, Door, Listening, Server};
-use super::{log, runtime, service};
+use super::{log, memory, runtime, service};
 use crate::config::{Settings, Sources};
-use crate::engine::{Duties, Memory};
+use crate::engine::Duties;
 use crate::linux::calls::files;
 use crate::linux::events::log_sink;
 use crate::linux::events::notify::Notifier;
-use crate::linux::events::presence::{self, Presence};
+use crate::linux::events::presence::Presence;
 use crate::linux::events::pulse::Pulse;
 use crate::linux::pool::Pool;
 use crate::linux::root::{RUN_DIRECTORY, Root};
@@ -44,8 +44,7 @@ pub fn run(sources: Sources, options: &Options) -> Result<Exit, Fatal> {
         return Err(Fatal::usage("only root can write node descriptions; `nodedescd status` works without root"));
     }
     let root = Root::system();
-    let mut memory = Memory::default();
-    memory.numbering.is_restart = presence::has_daemon_run(&root);
+    let memory = memory::recall(&root);
     let Some((presence, listener)) = Presence::claim(&root) else {
         return Err(Fatal::failure("another nodedescd daemon is already running"));
     };

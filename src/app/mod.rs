@@ -9,6 +9,7 @@ pub mod host_reader;
 mod jobs;
 mod log;
 pub mod look;
+mod memory;
 mod once;
 mod preview;
 mod progress;

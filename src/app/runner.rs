@@ -1,18 +1,16 @@
 //! Joining the engine to the system. The daemon and every command call [`Runner::act`], [`Runner::wait`] and
 //! [`Runner::take_news`] in turn, and only `wait` ever waits.
 
-use std::collections::BTreeSet;
 use std::rc::Rc;
 use std::time::Duration;
 
 use tokio::sync::mpsc::{self, UnboundedReceiver, UnboundedSender};
 
 use super::host_reader::HostReader;
-use super::{jobs, log};
+use super::{jobs, log, memory};
 use crate::config::{HostSource, Settings};
 use crate::engine::{Duties, Engine, Event, Memory, Pacing, Snapshot};
 use crate::linux::clock;
-use crate::linux::events::run_dir;
 use crate::linux::events::subscriptions::Subscriptions;
 use crate::linux::events::watcher::{Change, DeviceWatcher};
 use crate::linux::pool::Pool;
@@ -46,7 +44,7 @@ pub struct Runner {
     scan_fault: Option<Fault>,
     slow_poll_at: Option<Moment>,
     flush_log_at: Option<Moment>,
-    noted_read_only: BTreeSet<DeviceId>,
+    left_memory: Memory,
 }
 
 impl Runner {
@@ -54,6 +52,7 @@ impl Runner {
     pub fn start(pool: &Pool, settings: Settings, duties: Duties, memory: Memory) -> Result<Runner, Fatal> {
         let (root, now) = (pool.root().clone(), clock::now());
         let pacing = if duties.repeats { Pacing::DAEMON } else { Pacing::MANUAL };
+        let left_memory = memory.clone();
         let engine = Engine::new(settings, duties, pacing, memory, fastrand::u64(..), now);
         let subscriptions = duties.mends.then(Subscriptions::open).transpose();
         let (reply_sender, replies) = mpsc::unbounded_channel();
@@ -74,7 +73,7 @@ impl Runner {
             rest_until: now,
             scan_fault: None,
             flush_log_at: None,
-            noted_read_only: BTreeSet::new(),
+            left_memory,
         };
         runner.scan().map_err(|fault| Fatal::failure(fault.explain()))?;
         Ok(runner)
@@ -141,6 +140,9 @@ impl Runner {
         // The rest only now, since the first write races the SM.
         if must_poll {
             self.poll_at = self.engine.deadline();
+            if self.duties.mends {
+                memory::leave(self.pool.root(), self.engine.memory(), &mut self.left_memory);
+            }
         }
         self.follow_devices();
         self.engine.take_notes().iter().for_each(log::note);
@@ -225,19 +227,9 @@ impl Runner {
     }
 
     fn take_replies(&mut self) {
-        if self.received.is_empty() {
-            return;
-        }
         for (device, reply) in std::mem::take(&mut self.received) {
             let text = self.read(device);
             self.handle(Event::Finished { device, reply, text });
-        }
-        if self.duties.mends {
-            let read_only = self.engine.read_only();
-            if read_only != self.noted_read_only {
-                run_dir::note_read_only(self.pool.root(), &read_only).ok();
-                self.noted_read_only = read_only;
-            }
         }
     }
 

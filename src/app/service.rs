@@ -8,11 +8,12 @@ use tokio::io::{AsyncBufReadExt, AsyncWriteExt, BufReader};
 use tokio::net::UnixStream;
 use tokio::time::{sleep, timeout};
 
+use super::memory;
 use super::protocol::{self, DaemonState, PATIENCE, Request};
 use crate::config::{FORMAT_VARIABLE, Sources};
 use crate::engine::Memory;
 use crate::linux::calls::{files, systemctl};
-use crate::linux::events::{presence, run_dir};
+use crate::linux::events::presence;
 use crate::linux::pool::Pool;
 use crate::linux::root::Root;
 use crate::linux::{process, sysfs};
@@ -108,11 +109,7 @@ impl Service {
                 Memory { host: None, ..state.memory.clone() }
             }
             Service::Running(state) => state.memory.clone(),
-            Service::Hung | Service::Stopped => {
-                let mut memory = Memory { read_only: run_dir::read_only(root), ..Memory::default() };
-                memory.numbering.is_restart = presence::has_daemon_run(root);
-                memory
-            }
+            Service::Hung | Service::Stopped => memory::recall(root),
         }
     }
 

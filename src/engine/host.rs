@@ -67,7 +67,7 @@ pub struct Engine {
     queries: QueryLimit<(DeviceId, PortNumber)>,
     /// What another engine knew of devices that we have yet to see.
     read_only: BTreeSet<DeviceId>,
-    own_text: BTreeSet<DeviceId>,
+    own_texts: BTreeMap<DeviceId, Text>,
     /// The inputs of naming have changed. One poll takes in any number of such changes.
     must_replan: bool,
     awaits_host: bool,
@@ -96,7 +96,7 @@ impl Engine {
             queries: QueryLimit::default(),
             // An engine that may write finds that out for itself.
             read_only: if duties.mends { BTreeSet::new() } else { memory.read_only },
-            own_text: memory.own_text,
+            own_texts: memory.own_texts,
             must_replan: false,
             awaits_host: false,
             warned: BTreeSet::new(),
@@ -134,7 +134,7 @@ impl Engine {
                 devices.for_each(|device| device.hurry(context));
             }
             Event::RepairEnded => context.is_hurried = false,
-            Event::Disown => devices.for_each(|device| device.writer.set_owned(false)),
+            Event::Disown => devices.for_each(|device| device.writer.own_text = None),
             Event::Finished { device: id, reply, text } => {
                 if let Reply::Ask(port, _) = reply {
                     self.queries.finish(&(id, port), now);
@@ -212,20 +212,17 @@ impl Engine {
     }
 
     pub fn memory(&self) -> Memory {
-        Memory {
-            host: self.hostname.host().cloned(),
-            read_only: self.read_only(),
-            own_text: self.ids_of(|device| device.writer.is_owned()),
-            numbering: self.numbering.clone(),
+        let mut memory =
+            Memory { host: self.hostname.host().cloned(), numbering: self.numbering.clone(), ..Memory::default() };
+        for (&id, device) in &self.devices {
+            if device.is_read_only() {
+                memory.read_only.insert(id);
+            }
+            if let (Some(text), false) = (&device.writer.own_text, self.context.settings.mend) {
+                memory.own_texts.insert(id, text.clone());
+            }
         }
-    }
-
-    pub fn read_only(&self) -> BTreeSet<DeviceId> {
-        self.ids_of(Device::is_read_only)
-    }
-
-    fn ids_of(&self, test: impl Fn(&Device) -> bool) -> BTreeSet<DeviceId> {
-        self.devices.values().filter(|device| test(device)).map(|device| device.identity.id).collect()
+        memory
     }
 
     /// In the order of the rows, and without SMI sub-devices, which are no cards of their own.
@@ -268,7 +265,7 @@ impl Engine {
         if self.read_only.remove(&id) {
             device.access = Access::ReadOnly;
         }
-        device.writer.set_owned(self.own_text.remove(&id));
+        device.writer.own_text = self.own_texts.remove(&id);
         self.devices.insert(id, device);
     }
 

@@ -156,8 +156,8 @@ pub struct Memory {
     /// The last real hostname.
     pub host: Option<Host>,
     pub read_only: BTreeSet<DeviceId>,
-    /// Cards whose text is ours, though it may no longer be the wanted one.
-    pub own_text: BTreeSet<DeviceId>,
+    /// With `mend` off: the last name that we gave each card, which stays ours to replace.
+    pub own_texts: BTreeMap<DeviceId, Text>,
     pub numbering: Numbering,
 }
 

@@ -34,8 +34,8 @@ pub(super) struct Writer {
     pub wanted: Wanted,
     pub failing: Option<Failing<WriteError>>,
     pub rewrite: Option<Rewrite>,
-    /// The last text that was both wanted and on the card.
-    own_text: Option<Text>,
+    /// The last text that was both wanted and on the card. It is ours to replace, even with `mend` off.
+    pub own_text: Option<Text>,
     /// Writes and overwrites since the last calm.
     writes: u32,
     overwrites: u32,
@@ -66,16 +66,11 @@ impl Writer {
 
     fn notice_own_text(&mut self) {
         if self.holds_wanted() && !self.is_owned() {
-            self.set_owned(true);
+            self.own_text = Some(self.text.clone());
         }
     }
 
-    /// Says whether the card's present text is ours to replace, even with `mend` off.
-    pub fn set_owned(&mut self, is_ours: bool) {
-        self.own_text = is_ours.then(|| self.text.clone());
-    }
-
-    pub fn is_owned(&self) -> bool {
+    fn is_owned(&self) -> bool {
         self.own_text.as_ref() == Some(&self.text)
     }
 
@@ -161,7 +156,7 @@ impl Writer {
         if was == self.text {
             return None;
         }
-        self.set_owned(true);
+        self.own_text = Some(self.text.clone());
         (!self.is_contested()).then(|| News::Named { text: self.text.clone(), was })
     }
 

@@ -2,7 +2,7 @@
 //!
 //! While a host's cards are still arriving, they get openibd's numbers: from 1, in the order of a
 //! shell's glob, so that mlx5_10 comes before mlx5_2. From then on a card keeps its number, since
-//! people find a card by it. No file remembers the numbers; each card's own text does.
+//! people find a card by it. Where nothing else remembers a number, the card's own text does.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::time::Duration;
@@ -167,7 +167,8 @@ impl Numbering {
             holder.number = rank(&holder.name);
         }
         for device in devices {
-            if self.is_newcomer(device) {
+            // Even one that cannot be read yet, whose place would be a gap that it could never fill.
+            if self.number_of(device.identity.id).is_none() {
                 self.give(device, rank(&device.identity.name));
             }
         }

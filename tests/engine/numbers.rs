@@ -119,3 +119,26 @@ fn an_excluded_card_keeps_its_place_in_openibds_order() {
     world.run(seconds(1));
     assert_eq!(world.cards[0].text.to_string(), "node07 HCA-2");
 }
+
+#[test]
+fn a_card_that_cannot_be_read_at_first_keeps_its_place() {
+    let mut world = boot(5000, &[]);
+    for name in ["mlx5_0", "mlx5_1", "mlx5_2"] {
+        let card = world.add_card(0, name, &[Cable::None]);
+        world.cards[card].failing_guid_reads = if card == 1 { 12 } else { 0 };
+        world.attach(card);
+    }
+    world.run(seconds(200));
+    assert_eq!(numbers(&mut world), [1, 2, 3]);
+}
+
+#[test]
+fn what_a_daemon_leaves_behind_keeps_the_numbers_where_the_texts_cannot() {
+    let mut world = four_cards();
+    world.detach(1);
+    let memory = world.hosts[0].engine.memory();
+    world.cards[0].hold(sim::FACTORY_NAME);
+    world.restart(0, "node07", settings("format = '%h rack7 HCA-%n'"), Duties::DAEMON, memory);
+    assert_eq!(numbers(&mut world), [1, 2, 3, 4]);
+    assert_eq!(world.cards[2].text.to_string(), "node07 rack7 HCA-3");
+}

@@ -107,3 +107,15 @@ fn a_write_to_an_smi_sub_device_puts_its_card_in_doubt_and_is_undone() {
     assert_eq!((world.cards[0].firmware.to_string(), world.sm_name(0, 0)), (NAME.to_owned(), NAME.to_owned()));
     assert_eq!(verdicts(&mut world), [Verdict::SubDevice, Verdict::Right]);
 }
+
+#[test]
+fn with_mending_off_our_own_name_is_still_ours_after_a_restart_and_a_later_one_is_not() {
+    for (text, expected) in [(NAME, "node08 mlx5_0"), ("node07 HCA-1", "node07 HCA-1")] {
+        let mut world = settled(settings("mend = false"));
+        let memory = Memory { host: None, ..world.hosts[0].engine.memory() };
+        world.cards[0].hold(text);
+        world.restart(0, "node08", settings("mend = false"), Duties::DAEMON, memory);
+        world.run(seconds(10));
+        assert_eq!(world.sm_name(0, 0), expected);
+    }
+}
