@@ -16,7 +16,6 @@ use super::server::{Call, Door, Listening, Server};
 use super::{log, memory, runtime, service};
 use crate::config::{Settings, Sources};
 use crate::engine::Duties;
-use crate::linux::calls::files;
 use crate::linux::events::log_sink;
 use crate::linux::events::notify::Notifier;
 use crate::linux::events::presence::Presence;
@@ -38,7 +37,7 @@ pub struct Options {
 }
 
 pub fn run(sources: Sources, options: &Options) -> Result<Exit, Fatal> {
-    let sources = sources.with_file(files::read_at_start(sources.path()))?;
+    let sources = service::read_at_start(&sources)?;
     let (settings, warnings) = sources.settings()?;
     if !process::is_root() {
         return Err(Fatal::usage("only root can write node descriptions; `nodedescd status` works without root"));

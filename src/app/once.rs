@@ -17,6 +17,7 @@ use crate::model::{Exit, Fatal};
 use crate::output::{self, Report, Source};
 
 pub const DEFAULT_TIMEOUT: Duration = Duration::from_secs(30);
+const MOST_RETRIES: u32 = 3;
 
 pub struct Options {
     pub timeout: Duration,
@@ -37,11 +38,18 @@ pub async fn run(pool: &Pool, own: Sources, options: &Options) -> Result<Exit, F
     }
     let memory = service.memory(root, &wish.sources);
     let mut done = None;
-    if let (Some(state), false) = (service.state(), options.dry_run) {
+    for tries in 0.. {
+        let (Some(state), false) = (service.state(), options.dry_run) else { break };
         let other_settings = (insists || state.sources != wish.sources).then(|| wish.clone());
         match by_daemon(root, &Request::Repair { other_settings, timeout: options.timeout }).await {
-            Ok(outcome) => done = Some(outcome?),
-            // It has stopped or hung meanwhile, and the repair is still wanted.
+            Ok(outcome) => {
+                done = Some(outcome?);
+                break;
+            }
+            Err(error) if tries >= MOST_RETRIES => {
+                return Err(Fatal::failure(format!("the daemon keeps breaking off the repair: {error}")));
+            }
+            // It has stopped, hung or restarted, or we were suspended. The repair is still wanted.
             Err(_) => {
                 service = Service::find(root).await;
                 remarks = service.remarks(pool, &wish.sources).await?;

@@ -4,12 +4,11 @@ use std::collections::BTreeSet;
 
 use super::host_reader::HostReader;
 use super::look::look;
-use super::service::Service;
+use super::service::{self, Service};
 use super::status::SURVEY_TIMEOUT;
 use super::stdout;
 use crate::config::{HostSource, Settings, Sources};
 use crate::engine::{Duties, Memory};
-use crate::linux::calls::files;
 use crate::linux::pool::Pool;
 use crate::linux::sysfs;
 use crate::model::{DeviceId, Driver, Exit, Fatal, Guid, Identity, Moment, Text, Traits};
@@ -55,7 +54,7 @@ pub async fn run(pool: &Pool, own: Sources, options: &Options) -> Result<Exit, F
         None => service.complete(pool, own).await?,
     };
     // As it is now, and not as the daemon read it.
-    let sources = sources.with_file(files::read_at_start(sources.path()))?;
+    let sources = service::read_at_start(&sources)?;
     let (settings, flaws) = sources.settings()?;
     let real_host = read_host(pool, &settings).await?;
     let host = real_host.clone().or(Host::real(EXAMPLE_HOST, &[]));
@@ -80,7 +79,7 @@ pub async fn run(pool: &Pool, own: Sources, options: &Options) -> Result<Exit, F
 
 /// An image may be built in a chroot, so this asks neither the daemon nor systemd.
 fn check_shared_image(own: &Sources) -> Result<Exit, Fatal> {
-    let sources = own.with_file(files::read_at_start(own.path()))?;
+    let sources = service::read_at_start(own)?;
     let (settings, _) = sources.settings()?;
     let is_shareable =
         settings.host == HostSource::Kernel && settings.rules.formats().all(|format| format.needs_host());

@@ -73,7 +73,7 @@ impl Service {
                 None => unit_format(pool).await,
                 variable => variable,
             };
-            return Sources { variable, ..own.clone() }.with_file(files::read_at_start(own.path()));
+            return read_at_start(&Sources { variable, ..own });
         };
         let theirs = &state.sources;
         let formats = if own.format.is_some() || own.variable.is_some() { &own } else { theirs };
@@ -84,7 +84,7 @@ impl Service {
             ..theirs.clone()
         };
         if own.path.is_some() {
-            return Sources { path: own.path.clone(), ..sources }.with_file(files::read_at_start(own.path()));
+            return read_at_start(&Sources { path: own.path, ..sources });
         }
         Ok(sources)
     }
@@ -156,6 +156,12 @@ async fn unit_format(pool: &Pool) -> Option<String> {
     }
     let format = pool.run(PATIENCE * 4, |worker| systemctl::unit_variable(worker, FORMAT_VARIABLE)).await;
     format.ok()?.filter(|format| !format.is_empty())
+}
+
+/// The same sources, with their file. Only one that the command line names may be a pipe.
+pub fn read_at_start(sources: &Sources) -> Result<Sources, Fatal> {
+    let read = if sources.path.is_some() { files::read_at_start } else { files::read_regular_at_start };
+    sources.with_file(read(sources.path()))
 }
 
 /// The same sources, with the file as it is now.

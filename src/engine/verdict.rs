@@ -191,6 +191,7 @@ fn judge_port(device: &Device, port: &Port, context: &Context) -> Judgement {
     };
     match (judgement, restoring) {
         ((Verdict::Right | Verdict::Down, _), Some(reason)) => unverified(reason),
+        ((Verdict::Unverified, _), Some(reason @ Reason::WriteFailed(_))) => unverified(reason),
         (judgement, _) => judgement,
     }
 }

@@ -1,6 +1,6 @@
 //! Reading files that people and other programs write.
 
-use std::fs::{File, OpenOptions};
+use std::fs::{self, File, OpenOptions};
 use std::io::{self, Read};
 use std::os::unix::fs::OpenOptionsExt;
 use std::path::Path;
@@ -17,17 +17,21 @@ pub fn read_at_start(path: &Path) -> io::Result<Vec<u8>> {
     read_small(File::open(path)?)
 }
 
+/// The same for a file that nobody named, and so nobody is there to feed.
+pub fn read_regular_at_start(path: &Path) -> io::Result<Vec<u8>> {
+    // Opening a FIFO would wait for a writer.
+    let file = OpenOptions::new().read(true).custom_flags(libc::O_NONBLOCK).open(path)?;
+    if file.metadata()?.is_file() || fs::canonicalize(path)? == Path::new("/dev/null") {
+        read_small(file)
+    } else {
+        Err(io::Error::other("it is not a regular file"))
+    }
+}
+
 /// The whole of a regular file.
 pub fn read(_: &Worker, path: &Path) -> io::Result<Vec<u8>> {
     process::set_alarm(LONGEST_STALL);
-    // Opening a FIFO would wait for a writer.
-    let read = OpenOptions::new().read(true).custom_flags(libc::O_NONBLOCK).open(path).and_then(|file| {
-        if file.metadata()?.is_file() || path == Path::new("/dev/null") {
-            read_small(file)
-        } else {
-            Err(io::Error::other("it is not a regular file"))
-        }
-    });
+    let read = read_regular_at_start(path);
     process::set_alarm(0);
     read
 }

@@ -1,5 +1,12 @@
 # kernels: 6.12
-# A host_file that is a FIFO, or that never answers, hangs neither a command nor the daemon.
+# A settings file or host_file that is a FIFO, or one that never answers, hangs neither a command nor the daemon.
+mkfifo /etc/nodedescd.toml
+for command in status --foreground; do
+    exits 2 timeout 30 nodedescd $command
+    matches '/etc/nodedescd.toml.*regular file' last_output
+done
+rm /etc/nodedescd.toml
+
 echo 'host_file = "/run/label"' >/etc/nodedescd.toml
 card mlx5_0
 card mlx5_1
