@@ -33,6 +33,7 @@ pub fn all(fleet: impl Fn(u32) -> Result<Fleet, Box<dyn Error>>) -> Result<Vec<C
     let slow_sm = Fleet { query_cost: large.query_cost * 4, ..large.clone() };
     let far_sm = Fleet { latency: millis(5)..millis(50), ..large.clone() };
     let farther_sm = Fleet { latency: millis(200)..millis(200), ..large.clone() };
+    let many_threads = Fleet { sm_threads: 16, ..large.clone() };
     let sparse = Fleet { lids: medium.lids.iter().map(|lid| Lid(lid.0 * 24)).collect(), ..medium.clone() };
     let unpaced = Fleet { pacing: UNPACED, ..large.clone() };
     let cases = [
@@ -55,6 +56,7 @@ pub fn all(fleet: impl Fn(u32) -> Result<Fleet, Box<dyn Error>>) -> Result<Vec<C
         ("Mass boot of 20,000, queries four times as slow", slow_sm, MassBoot, Some([ANY, ANY, 0.5])),
         ("Mass boot of 20,000, SA takes 5 to 50 ms", far_sm, MassBoot, Some([ANY, ANY, 0.5])),
         ("Mass boot of 20,000, SA takes 200 ms", farther_sm, MassBoot, Some([ANY, ANY, 1.0])),
+        ("Mass boot of 20,000, SM with 16 threads", many_threads, MassBoot, Some([110.0, 140.0, 0.25])),
         ("Mass boot of 20,000, SA 50% busy", busy(&large, 0.5, millis(10)), MassBoot, Some([ANY, ANY, 1.0])),
         ("Mass boot of 48,000", full.clone(), MassBoot, Some([571.0, 597.0, 0.25])),
         ("Failover of 48,000", full, Failover, Some([579.0, 594.0, 0.25])),

@@ -23,9 +23,9 @@ struct Arguments {
     #[arg(long, required = true, value_name = "NODES:MICROSECONDS", value_delimiter = ',', value_parser = measurement)]
     query_cost: Vec<(f64, f64)>,
     /// Runs of each case; a lone host gets a hundred times as many
-    #[arg(long, default_value_t = 5, value_parser = clap::value_parser!(u64).range(1..1000))]
+    #[arg(long, default_value_t = 3, value_parser = clap::value_parser!(u64).range(1..1000))]
     seeds: u64,
-    /// Run only the cases with this in their names, and draw no plot
+    /// Run only the cases with this in their names, which include Settled and Plot
     #[arg(long, value_name = "TEXT")]
     only: Option<String>,
     #[arg(long, default_value = "docs/fleet.svg")]
@@ -90,19 +90,21 @@ fn main() -> Result<(), Box<dyn Error>> {
          | Queries per port | Probes | Traps | Targets for 99%, all and the queue, s |\n{}|",
         "|---".repeat(11)
     );
+    let is_wanted = |name: &str| name.contains(only.as_deref().unwrap_or_default());
     for case in cases::all(fleet)? {
-        if case.name.contains(only.as_deref().unwrap_or_default()) {
+        if is_wanted(case.name) {
             run(&case, seeds);
         }
     }
-    if only.is_some() {
-        return Ok(());
-    }
     let paced = fleet(PLOTTED_SIZE)?;
-    let load = paced.settled_load(DAY) * 100.0;
-    let verdict = if load < 1.0 { "met" } else { "MISSED" };
-    println!("\nSettled, {PLOTTED_SIZE} ports take {load:.2}% of one SM core. Under 1%: {verdict}.");
-    let unpaced = Fleet { pacing: UNPACED, ..paced.clone() };
-    let runs = [("on", paced), ("off", unpaced)].map(|(label, fleet)| (label, fleet.recover_from(Upset::MassBoot)));
-    plot::draw(&plot, PLOTTED_SIZE, &runs)
+    if is_wanted("Settled") {
+        let load = paced.settled_load(DAY) * 100.0;
+        let verdict = if load < 1.0 { "met" } else { "MISSED" };
+        println!("\nSettled, {PLOTTED_SIZE} ports take {load:.2}% of one SM core. Under 1%: {verdict}.");
+    }
+    if is_wanted("Plot") {
+        let runs = [("on", paced.clone()), ("off", Fleet { pacing: UNPACED, ..paced })];
+        plot::draw(&plot, PLOTTED_SIZE, &runs.map(|(label, fleet)| (label, fleet.recover_from(Upset::MassBoot))))?;
+    }
+    Ok(())
 }

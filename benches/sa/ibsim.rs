@@ -38,7 +38,8 @@ struct Packet {
     to_lid: [u8; 2],
     lid_padding: [u8; 2],
     /// Zero has ibsim fill it in.
-    from_lid: [u8; 4],
+    from_lid: [u8; 2],
+    more_lid_padding: [u8; 2],
     to_queue_pair: [u8; 4],
     from_queue_pair: [u8; 4],
     status: [u8; 4],
@@ -54,13 +55,14 @@ pub struct Host {
     pub port_guid: Guid,
     pub lid: u16,
     pub capability_mask: u32,
-    sm_lid: [u8; 2],
+    pub sm_lid: u16,
 }
 
 impl Host {
-    /// Acts as `node`, in the ibsim whose `IBSIM_SOCKNAME` is `simulator`. One at a time in a process.
-    pub fn attach(simulator: &str, node: &str) -> io::Result<Host> {
-        let pid = std::process::id();
+    /// Acts as `node`, in the ibsim whose `IBSIM_SOCKNAME` is `simulator`. Each needs a `number` of its own.
+    pub fn attach(simulator: &str, node: &str, number: u32) -> io::Result<Host> {
+        // ibsim takes this for a process id, but only names sockets by it. Real ones end at 2^22.
+        let pid = (1 << 22) + number;
         let packets = bind(&format!("{simulator}:in{pid}"))?;
         let mut connection = Connection { socket: bind(&format!("{simulator}:ctl{pid}"))?, client: u32::MAX };
         connection.socket.connect_addr(&address(&format!("{simulator}:ctl"))?)?;
@@ -79,14 +81,20 @@ impl Host {
             // ibsim adds the port's number, and leaves the field out of this NodeInfo.
             port_guid: Guid(node_guid + 1),
             lid: u16::from_be_bytes(field(&port_info, 16)),
-            sm_lid: field(&port_info, 18),
+            sm_lid: u16::from_be_bytes(field(&port_info, 18)),
             capability_mask: u32::from_be_bytes(field(&port_info, 20)),
         })
     }
 
     pub fn send_to_sm(&self, class: Class, mad: &Mad) -> io::Result<()> {
+        self.send_to_sm_as(0, class, mad)
+    }
+
+    /// A reply goes to the node with that LID.
+    pub fn send_to_sm_as(&self, lid: u16, class: Class, mad: &Mad) -> io::Result<()> {
         let packet = Packet {
-            to_lid: self.sm_lid,
+            from_lid: lid.to_be_bytes(),
+            to_lid: self.sm_lid.to_be_bytes(),
             to_queue_pair: class.queue_pair.to_be_bytes(),
             from_queue_pair: class.queue_pair.to_be_bytes(),
             length: (mad.len() as u64).to_be_bytes(),

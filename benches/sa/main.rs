@@ -1,9 +1,10 @@
-//! What the daemon's own MADs cost a real OpenSM. `benches/run sa` starts one on ibsim, and then this.
-//!
-//! It prints five times in microseconds: OpenSM's CPU time and the round trip for a NodeRecord
-//! query, the same for ClassPortInfo, and the CPU time for a trap.
+//! What the daemon's own MADs cost a real OpenSM. `benches/sa/measure` starts one on ibsim, and then this.
 
+mod crowd;
 mod ibsim;
+#[allow(dead_code, unused_imports, reason = "the engine's tests use the rest")]
+#[path = "../../tests/engine/sim/mod.rs"]
+mod sim;
 
 use std::error::Error;
 use std::time::{Duration, Instant};
@@ -26,11 +27,20 @@ fn main() -> Result<()> {
     if arguments.pop().as_deref() != Some("--bench") {
         return Ok(());
     }
-    let [simulator, opensm_pid, nodes @ ..] = arguments.as_slice() else {
-        return Err("this needs a running OpenSM: use `benches/run sa`".into());
-    };
-    let sm = OpenSm { pid: opensm_pid.parse()? };
-    let samples = nodes.iter().map(|node| sample(&sm, &Host::attach(simulator, node)?, node));
+    match arguments.iter().map(String::as_str).collect::<Vec<_>>().as_slice() {
+        [simulator, opensm, "costs", nodes @ ..] => print_costs(simulator, &OpenSm { pid: opensm.parse()? }, nodes),
+        [simulator, opensm, "crowd", lid_file, query_cost, event] => {
+            let query_cost = Duration::from_micros(query_cost.parse()?);
+            crowd::compare(simulator, &OpenSm { pid: opensm.parse()? }, lid_file, query_cost, event)
+        }
+        _ => Err("this needs a running OpenSM: use `benches/run sa`".into()),
+    }
+}
+
+/// Five times in microseconds: OpenSM's CPU time and the round trip for a NodeRecord query, the
+/// same for ClassPortInfo, and the CPU time for a trap.
+fn print_costs(simulator: &str, sm: &OpenSm, nodes: &[&str]) -> Result<()> {
+    let samples = nodes.iter().map(|node| sample(sm, &Host::attach(simulator, node, 0)?, node));
     let samples = samples.collect::<Result<Vec<_>>>()?;
     let medians = (0..5).map(|column| {
         let mut times: Vec<Duration> = samples.iter().map(|sample| sample[column]).collect();

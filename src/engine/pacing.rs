@@ -37,7 +37,7 @@ const STEADY_GAP: Duration = Duration::from_millis(1900);
 /// After so many slow probes, the quickest of them may be all that this SA can do.
 const PROBES_TO_LEARN: u32 = 3;
 /// Each slow probe raises the limit by this, so that any SA that answers is asked in the end.
-const LIMIT_GROWTH: f64 = 1.2;
+const LIMIT_GROWTH: f64 = 1.15;
 
 const LONGEST_MEAN_WAIT: Duration = Duration::from_secs(40);
 /// One slow answer keeps a port away for no longer than this, on average.
@@ -88,7 +88,7 @@ impl Pacing {
         unprobed_lids: 32,
         prompt: Duration::from_millis(3),
         put_off: Duration::from_secs(8),
-        round_trips: 60,
+        round_trips: 100,
     };
 
     /// Somebody is waiting: ask at once, and hold back only if the SA is slow.

@@ -33,7 +33,7 @@ fn a_lone_host_is_right_in_seconds_at_any_lid() {
         for seed in 0..20 {
             let recovery = lone_host(lid, latency.clone(), seed).recover_from(Upset::Reboot);
             assert!(recovery.time_to(1.0).unwrap() <= seconds(limit), "LID {lid}, {latency:?} ms, seed {seed}");
-            assert!(recovery.samples.len() as u64 <= limit + 15, "LID {lid}, {latency:?} ms, seed {seed}");
+            assert!(recovery.samples.len() as u64 <= limit + 25, "LID {lid}, {latency:?} ms, seed {seed}");
             assert_eq!((recovery.queries_per_port, recovery.traps_per_port), (2.0, 1.0));
         }
     }

@@ -4,11 +4,11 @@ use std::ops::Range;
 use std::time::Duration;
 
 use nodedescd::config::Settings;
-use nodedescd::engine::{Duties, Event, Pacing, Verdict};
-use nodedescd::model::Lid;
+use nodedescd::engine::{Duties, Event, Pacing, Request, Verdict};
+use nodedescd::model::{Lid, Moment, SaError};
 
 pub use super::sm::Others;
-use super::{Cable, World};
+use super::{Cable, Happening, World};
 
 const SECOND: Duration = Duration::from_secs(1);
 const LONGEST_RUN: usize = 2 * 3600;
@@ -35,6 +35,7 @@ pub struct Fleet {
     pub lids: Vec<Lid>,
     pub cards_per_host: usize,
     pub query_cost: Duration,
+    pub sm_threads: usize,
     pub latency: Range<Duration>,
     pub others: Option<Others>,
     pub pacing: Pacing,
@@ -74,12 +75,13 @@ impl Recovery {
 }
 
 impl Fleet {
-    /// Daemons on hosts of one port, with the lowest LIDs, and an SM that has nothing else to do.
+    /// Daemons on hosts of one port, with the lowest LIDs, and an SM with one thread and nothing else to do.
     pub fn new(ports: u32, query_cost: Duration) -> Fleet {
         Fleet {
             lids: (2..2 + ports).map(Lid).collect(),
             cards_per_host: 1,
             query_cost,
+            sm_threads: 1,
             latency: Duration::ZERO..Duration::ZERO,
             others: None,
             pacing: Pacing::DAEMON,
@@ -148,6 +150,7 @@ impl Fleet {
         let sm = &mut world.fabrics[0];
         (sm.query_cost, sm.latency, sm.others) = (self.query_cost, self.latency.clone(), self.others);
         sm.seed(self.seed);
+        sm.set_threads(self.sm_threads);
         let mut hosts: Vec<&[Lid]> = self.lids.chunks(self.cards_per_host).collect();
         fastrand::Rng::with_seed(self.seed).shuffle(&mut hosts);
         for lids in &hosts {
@@ -161,6 +164,47 @@ impl Fleet {
         }
         world.run(SECOND);
         world
+    }
+}
+
+/// A request that awaits a real SA's reply.
+pub struct Awaited(Box<Happening>);
+
+#[allow(dead_code, reason = "for benches/sa")]
+pub enum Sent {
+    Request(Lid, Request, Awaited),
+    Trap(Lid),
+}
+
+/// For putting a real SM in the model's place. The model must cost nothing, and then only counts and keeps the names.
+#[allow(dead_code, reason = "for benches/sa")]
+impl World {
+    /// Runs what is due by `now`, until something is sent to the SM.
+    pub fn next_sent(&mut self, now: Moment) -> Option<Sent> {
+        while let Some(next) = self.agenda.first_entry().filter(|next| next.key().0 <= now) {
+            self.now = next.key().0;
+            let happening = next.remove();
+            match &happening {
+                Happening::SaReply { job, inquiry, .. } => {
+                    let lid = self.cards[self.card_of(job)].ports[0].lid;
+                    return Some(Sent::Request(lid, inquiry.request(), Awaited(Box::new(happening))));
+                }
+                &Happening::SmReads { card, .. } => {
+                    self.happen(happening);
+                    return Some(Sent::Trap(self.cards[card].ports[0].lid));
+                }
+                _ => self.happen(happening),
+            }
+        }
+        self.now = now;
+        None
+    }
+
+    pub fn reply(&mut self, Awaited(happening): Awaited, result: Result<Duration, SaError>) {
+        let Happening::SaReply { job, inquiry, fabric, .. } = *happening else {
+            unreachable!("only these are awaited")
+        };
+        self.sa_replied(job, inquiry, fabric, result);
     }
 }
 

@@ -1,4 +1,4 @@
-//! A subnet manager with OpenSM's single queue, its 10 s drop and its noisy-trap rule.
+//! A subnet manager with OpenSM's single queue, its threads and their lock, its 10 s drop and its noisy-trap rule.
 
 use std::collections::HashMap;
 use std::ops::Range;
@@ -40,7 +40,8 @@ pub struct Sm {
     pub worst_delay: Duration,
     pub work_done: Duration,
 
-    busy_until: Moment,
+    /// For each thread.
+    busy_until: Vec<Moment>,
     next_burst: Option<Moment>,
     random: fastrand::Rng,
     runs: HashMap<Lid, (u32, Moment)>,
@@ -66,7 +67,7 @@ impl Sm {
             ignored_traps: 0,
             worst_delay: Duration::ZERO,
             work_done: Duration::ZERO,
-            busy_until: Moment::BOOT,
+            busy_until: vec![Moment::BOOT],
             next_burst: None,
             random: fastrand::Rng::with_seed(1),
             runs: HashMap::new(),
@@ -75,6 +76,11 @@ impl Sm {
 
     pub fn seed(&mut self, seed: u64) {
         self.random.seed(seed);
+    }
+
+    /// OpenSM has one for each CPU.
+    pub fn set_threads(&mut self, count: usize) {
+        self.busy_until = vec![Moment::BOOT; count];
     }
 
     pub fn query(&mut self, now: Moment) -> Option<Moment> {
@@ -90,14 +96,15 @@ impl Sm {
     /// When the answer is ready. The work is done even if the asker has given up by then.
     fn answer(&mut self, cost: Duration, now: Moment) -> Option<Moment> {
         self.serve_others(now);
-        let delay = self.busy_until.since(now);
+        let delay = self.first_free().since(now);
         self.worst_delay = self.worst_delay.max(delay);
         if delay > LONGEST_QUEUE {
             self.dropped_queries += 1;
             return None;
         }
         let latency = self.latency.start + (self.latency.end - self.latency.start).mul_f64(self.random.f64());
-        Some(self.work(cost, now) + latency)
+        self.work_done += cost;
+        Some(self.occupy(cost, now) + latency)
     }
 
     /// Queues what they have sent up to `now`. It does not count as work done for us.
@@ -105,7 +112,7 @@ impl Sm {
         let Some(Others { share, burst }) = self.others else { return };
         let mut at = self.next_burst.unwrap_or(Moment(now.0.saturating_sub(LONGEST_QUEUE)));
         while at <= now {
-            self.busy_until = self.busy_until.max(at) + burst;
+            self.occupy(burst, at);
             at = at + burst.mul_f64(-(1.0 - self.random.f64()).ln() / share);
         }
         self.next_burst = Some(at);
@@ -121,12 +128,20 @@ impl Sm {
             return None;
         }
         self.serve_others(now);
-        Some(self.work(self.trap_cost, now))
+        // Storing the name takes the lock that every query shares.
+        let done = self.busy_until.iter().fold(now, |latest, &at| latest.max(at)) + self.trap_cost;
+        self.busy_until.fill(done);
+        self.work_done += self.trap_cost;
+        Some(done)
     }
 
-    fn work(&mut self, cost: Duration, now: Moment) -> Moment {
-        self.work_done += cost;
-        self.busy_until = self.busy_until.max(now) + cost;
-        self.busy_until
+    fn first_free(&mut self) -> &mut Moment {
+        self.busy_until.iter_mut().min().expect("it has a thread")
+    }
+
+    fn occupy(&mut self, cost: Duration, now: Moment) -> Moment {
+        let thread = self.first_free();
+        *thread = now.max(*thread) + cost;
+        *thread
     }
 }
