@@ -47,3 +47,10 @@ stop_daemon
 hostname node07
 exits 0 nodedescd --once
 numbered mlx5_1=2 mlx5_2=3 mlx5_3=4 mlx5_10=5 mlx5_11=7
+
+# While no daemon runs, a card loses its text and the format changes. /run remembers the numbers.
+reset_firmware mlx5_2
+echo 'format = "%h ib%n"' >/etc/nodedescd.toml
+start_daemon
+eventually 20 expect "node07 ib3" card_name mlx5_2
+eventually 20 expect "node07 ib7" card_name mlx5_11
