@@ -16,11 +16,11 @@ for signal in KILL STOP; do
     nodedescd --once --format '%h other-%d' --timeout 15 >once.out 2>&1 &
     once=$!
     eventually expect "node07 other-mlx5_0" card_name mlx5_0
-    kill -$signal $once
+    kill -"$signal" "$once"
     eventually expect "node07 mlx5_0" card_name mlx5_0
 done
-kill -CONT $once
-wait $once || true
+kill -CONT "$once"
+wait "$once" || true
 expect 0 metric overwrites_total
 tune mlx5_0 lose_traps=0
 eventually 120 exits 0 nodedescd status --prometheus
