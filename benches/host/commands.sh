@@ -15,7 +15,7 @@ declare -A microseconds
 
 # record ROW MICROSECONDS: in the latest column.
 record() {
-    [[ -v microseconds[$1 ${columns[0]}] ]] || rows+=("$1")
+    ((${#columns[@]} > 1)) || rows+=("$1")
     microseconds[$1 ${columns[-1]}]=$2
 }
 
