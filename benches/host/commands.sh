@@ -32,10 +32,11 @@ time_it() {
     record "$1" "$(median "${times[@]}")"
 }
 
+# All through one card, since saquery cannot open every port of so many.
 saquery_each() {
-    local index
-    for index in "${!cards[@]}"; do
-        saquery -C "${cards[index]}" -P 1 NodeRecord "${lids[index]}" || return
+    local lid
+    for lid in "${lids[@]}"; do
+        saquery -C mlx5_0 -P 1 NodeRecord "$lid" || return
     done
 }
 
@@ -75,6 +76,8 @@ grow_to() {
         card "$card"
         plug "$card" A
     done
+    # OpenSM ignores the switch's traps after the first ten.
+    kill -HUP "$(sm_pid A)"
     wait_active "${new[@]}"
     attach "${new[@]}"
     for card in "${new[@]}"; do lids+=("$(port_fact "$card" lid)"); done
@@ -85,7 +88,7 @@ start_sm A
 grow_to "${sizes[0]}"
 measure "${sizes[0]} ports"
 
-mapfile -t ethernet < <(seq -f 'roce%.0f' "$ETHERNET")
+mapfile -t ethernet < <(seq "$ETHERNET" | sed 's/^/roce/')
 for card in "${ethernet[@]}"; do card "$card" link=ethernet; done
 attach "${ethernet[@]}"
 measure "+$ETHERNET Ethernet"
