@@ -17,5 +17,7 @@ SECTIONS {
         *libc.a:*printf*(.text*) *libc.a:strto[df]*_l.o(.text*) *libc.a:strtold_l.o(.text*)
         *libc.a:gconv*(.text*) *libc.a:str*case*-*(.text*) *libc.a:w[cm]*-*(.text*)
     }
+    /* A panic aborts, so nothing unwinds. Only GNU ld obeys this. */
+    /DISCARD/ : { *.rcgu.o(.eh_frame) }
 }
 INSERT AFTER .text;
