@@ -10,6 +10,10 @@ FRESH_PROGRAM := $(if $(NODEDESCD),,binary)
 ARM64 := aarch64-unknown-linux-gnu
 PLATFORMS := NODEDESCD='$(PROGRAM)' NODEDESCD_ARM64='$(or $(NODEDESCD_ARM64),$(call binary_for,$(ARM64)))' \
 	tests/platforms/run
+# Those that rest on the kernel's events, netlink or sysfs, and so on its version.
+KERNEL_SCENARIOS := devices-come-and-go dual-port event-flood failover hostname-change hot-plug hung-cards lab-devices \
+	late-umad no-devices not-root other-link-layers rival-writers soft-roce status-and-once two-fabrics unload \
+	unreadable-cards unusual-ports verbose-links
 export CARGO
 
 .PHONY: binary install uninstall package-tools packages srpm image arm64-packages
@@ -53,7 +57,8 @@ test-unit:
 	$(CARGO) test --locked
 
 test-lab: $(FRESH_PROGRAM)
-	NODEDESCD='$(PROGRAM)' tests/lab/run
+	NODEDESCD='$(PROGRAM)' tests/lab/run --kernel 6.12
+	NODEDESCD='$(PROGRAM)' tests/lab/run --kernel 6.1 $(KERNEL_SCENARIOS)
 	NODEDESCD='$(PROGRAM)' tests/promtool/run
 	NODEDESCD='$(PROGRAM)' tests/inventory/run
 
@@ -65,6 +70,7 @@ test-platforms-short: packages arm64-packages
 
 test-platforms: packages arm64-packages
 	$(PLATFORMS)
+	NODEDESCD='$(PROGRAM)' tests/lab/run --kernel 6.1
 	NODEDESCD='$(PROGRAM)' tests/packages/run slow/source-rpm
 
 lint:

@@ -5,7 +5,7 @@ use std::time::Duration;
 use super::context::Context;
 use super::failing::Failing;
 use super::note::News;
-use crate::model::{Fault, Moment, Text, Write, WriteError, backoff};
+use crate::model::{Fault, Moment, TRAP_GAP, Text, Write, WriteError, backoff};
 use crate::naming::{Wanted, description, quality};
 
 /// The pause after a write doubles from this while writes keep being needed: 8 fit in 20 s.
@@ -178,7 +178,9 @@ impl Writer {
 
     fn pause(&mut self, started: Moment, context: &Context) {
         self.forget_if_calm(started, context);
-        self.paused_until = context.now + backoff(FIRST_PAUSE, 2.0, self.writes, LONGEST_PAUSE);
+        // Somebody waits for a repair by hand, which may need a second write.
+        let longest = if context.is_hurried { TRAP_GAP } else { LONGEST_PAUSE };
+        self.paused_until = context.now + backoff(FIRST_PAUSE, 2.0, self.writes, longest);
         self.writes = self.writes.saturating_add(1);
     }
 

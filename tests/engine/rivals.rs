@@ -119,3 +119,17 @@ fn with_mending_off_our_own_name_is_still_ours_after_a_restart_and_a_later_one_i
         assert_eq!(world.sm_name(0, 0), expected);
     }
 }
+
+#[test]
+fn a_repair_by_hand_does_not_wait_out_the_back_off_of_a_fight() {
+    let mut world = settled(Settings::default());
+    for _ in 0..400 {
+        world.write(0, "rival");
+        world.run(millis(200));
+    }
+    world.fabrics[0].names.values_mut().for_each(|name| *name = Text::new("rival"));
+    world.cards[0].ports[0].lose_traps = 2;
+    world.tell(0, Event::RepairBegan);
+    world.run(seconds(25));
+    assert_eq!(verdicts(&mut world), [Verdict::Right]);
+}

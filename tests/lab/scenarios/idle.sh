@@ -10,8 +10,8 @@ adapter mlx5_0 A traps=never
 
 start_daemon
 eventually expect "node07 mlx5_0" sm_name mlx5_0
+eventually matches 'the SM holds "node07 mlx5_0"' daemon_log
 eventually is_still 6
-matches 'node07 mlx5_0' daemon_log
 
 is_still 30
 stop_daemon
