@@ -53,6 +53,10 @@ fn plan(format: &str, host: &str, devices: &[&str]) -> Plan {
     plan_with(&Rules { format: Format::lenient(format).0, devices: Vec::new() }, host, devices)
 }
 
+fn warnings_of(plan: &Plan) -> BTreeSet<Warning> {
+    naming::warnings(&plan.wanted, plan.is_shortened)
+}
+
 fn texts(plan: &Plan) -> Vec<String> {
     let text = |wanted: &Wanted| match wanted {
         Wanted::Text(text) => text.as_str().to_owned(),
@@ -164,7 +168,7 @@ fn placeholders_are_no_hostname() {
 fn a_name_of_63_bytes_is_left_whole() {
     let host = "h".repeat(56);
     let plan = plan("%h %d", &host, &["mlx5_0"]);
-    assert_eq!((texts(&plan), plan.warnings), (vec![format!("{host} mlx5_0")], BTreeSet::new()));
+    assert_eq!((texts(&plan), warnings_of(&plan)), (vec![format!("{host} mlx5_0")], BTreeSet::new()));
 }
 
 #[test]
@@ -190,7 +194,7 @@ fn one_devices_long_format_cuts_no_other_format() {
 
 #[test]
 fn troublesome_names_are_warned_of() {
-    let warnings = |format| Vec::from_iter(plan(format, "n", &["a", "b"]).warnings);
+    let warnings = |format| Vec::from_iter(warnings_of(&plan(format, "n", &["a", "b"])));
     assert_eq!(warnings("%h %d"), []);
     assert_eq!(warnings("%h-%d"), [Warning::NotTwoWords]);
     assert_eq!(warnings("\"%h %d\""), [Warning::Quotes]);

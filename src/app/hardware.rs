@@ -64,7 +64,7 @@ fn read_card(worker: &Worker, device: &DevicePorts) -> Reading {
         pci_vendor: read("device/vendor"),
         pci_device: read("device/device"),
         // sysfs has the rest in memory, but devlink asks the firmware, which may be hung.
-        versions: if device.ports.is_ok() { firmware::versions(handle) } else { None },
+        versions: if device.ports.is_ok() { firmware::versions(&handle) } else { None },
     });
     // The kernel gives an Omni-Path link the name of the nearest InfiniBand speed.
     let ports = if is_omni_path(device) { Vec::new() } else { linked_ports(device) };

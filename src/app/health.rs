@@ -31,7 +31,7 @@ pub async fn run(pool: &Pool, own: Sources, options: &Options) -> Result<Exit, F
         return Err(Fatal::usage("health judges the service as it runs, so it takes no --format and no --host"));
     }
     let root = pool.root();
-    let devices: Vec<Text> = sysfs::list(root).unwrap_or_default().into_values().collect();
+    let devices: Vec<Text> = sysfs::list(root).unwrap_or_default().into_iter().map(|(_, name)| name).collect();
     // Nothing starts the daemon on such a host, and it has no name to get wrong.
     if devices.is_empty() {
         return Ok(Exit::Right);

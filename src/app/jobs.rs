@@ -10,7 +10,7 @@ use crate::model::{Adapter, Answer, Driver, Job, LocalPort, QueryPlan, Reply, Sa
 pub fn perform(worker: &Worker, job: &Job) -> Reply {
     let device = DeviceHandle::new(worker, job.device());
     match job {
-        Job::Identify(_) => Reply::Identify(identify::traits(device)),
+        Job::Identify(_) => Reply::Identify(identify::traits(&device)),
         Job::Write(_, write) => Reply::Write(device.write(write)),
         Job::ReadPorts(adapter) => Reply::ReadPorts(device.read_ports(&adapter.traits)),
         Job::Ask(port, plan) => Reply::Ask(port.number, ask(worker, port, *plan)),

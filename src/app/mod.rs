@@ -18,6 +18,7 @@ mod queries;
 mod repairs;
 mod runner;
 pub mod runtime;
+mod scan_timer;
 pub mod server;
 pub mod service;
 mod status;

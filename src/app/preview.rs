@@ -153,6 +153,7 @@ fn name(cards: &Cards, settings: &Settings, host: Option<&Host>) -> (Vec<Name>, 
         number: cards.memory.numbering.number_of(identity.id),
     });
     let plan = naming::plan(&settings.rules, host, &candidates.collect::<Vec<_>>());
+    let warnings = naming::warnings(&plan.wanted, plan.is_shortened);
     let mut names = Vec::new();
     for ((identity, traits), wanted) in cards.devices.iter().zip(plan.wanted) {
         // It has its card's name.
@@ -162,5 +163,5 @@ fn name(cards: &Cards, settings: &Settings, host: Option<&Host>) -> (Vec<Name>, 
         let is_on_fabric = traits.as_ref().is_none_or(|traits| !traits.is_ethernet());
         names.push(Name { device: identity.name.clone(), wanted, is_on_fabric });
     }
-    (names, plan.warnings)
+    (names, warnings)
 }

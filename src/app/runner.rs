@@ -7,6 +7,7 @@ use std::time::Duration;
 use tokio::sync::mpsc::{self, UnboundedReceiver, UnboundedSender};
 
 use super::host_reader::HostReader;
+use super::scan_timer::ScanTimer;
 use super::{jobs, log, memory};
 use crate::config::{HostSource, Settings};
 use crate::engine::{Duties, Engine, Event, Memory, Pacing, Snapshot};
@@ -17,11 +18,6 @@ use crate::linux::pool::Pool;
 use crate::model::{DeviceId, Fatal, Fault, Job, Moment, Reply, Text, earliest};
 use crate::output::errors::Explain;
 
-/// A change costs work for every device. A rest that grows likewise takes a burst in groups, and so keeps its cost linear.
-const REST_PER_DEVICE: Duration = Duration::from_micros(200);
-/// With fewer devices no scan waits: whoever removes the last one may be about to unload ib_core.
-const MANY_DEVICES: usize = 16;
-const SCAN_RETRY: Duration = Duration::from_secs(5);
 /// No job starts for so long while a new source of the name is read, since it would only get in the first write's way.
 const HOST_HEAD_START: Duration = Duration::from_millis(100);
 
@@ -36,11 +32,10 @@ pub struct Runner {
     head_start_until: Option<Moment>,
     /// Polling costs work for every device, and most wake-ups bring the engine nothing.
     poll_at: Option<Moment>,
-    reply_sender: UnboundedSender<(DeviceId, Reply)>,
-    replies: UnboundedReceiver<(DeviceId, Reply)>,
-    received: Vec<(DeviceId, Reply)>,
-    scan_at: Option<Moment>,
-    rest_until: Moment,
+    reply_sender: UnboundedSender<(Rc<Job>, Reply)>,
+    replies: UnboundedReceiver<(Rc<Job>, Reply)>,
+    received: Vec<(Rc<Job>, Reply)>,
+    scans: ScanTimer,
     scan_fault: Option<Fault>,
     slow_poll_at: Option<Moment>,
     flush_log_at: Option<Moment>,
@@ -69,8 +64,7 @@ impl Runner {
             reply_sender,
             replies,
             received: Vec::new(),
-            scan_at: None,
-            rest_until: now,
+            scans: ScanTimer::new(),
             scan_fault: None,
             flush_log_at: None,
             left_memory,
@@ -94,7 +88,7 @@ impl Runner {
 
     /// Whether more time would tell a command nothing new.
     pub fn is_concluded(&self) -> bool {
-        !self.is_reading_host() && self.scan_at.is_none() && self.engine.is_concluded()
+        !self.is_reading_host() && self.scans.due_at.is_none() && self.engine.is_concluded()
     }
 
     pub fn snapshot(&mut self) -> Snapshot {
@@ -156,7 +150,7 @@ impl Runner {
         let done = move |reply: Result<Reply, Fault>| {
             let reply = reply.unwrap_or_else(|fault| job.failed(fault));
             tracing::debug!("{}: got {reply:?}", job.device().name);
-            sender.send((job.device().id, reply)).ok();
+            sender.send((job, reply)).ok();
         };
         self.pool.enqueue(move |worker| jobs::perform(worker, &for_worker), done);
     }
@@ -164,10 +158,10 @@ impl Runner {
     /// Sleeps until there is news, or `deadline` comes. Nothing is lost if it is cancelled.
     pub async fn wait(&mut self, deadline: Option<Moment>) {
         let engine_at = self.head_start_until.or(self.poll_at);
-        let deadline = earliest([deadline, engine_at, self.scan_at, self.slow_poll_at, self.flush_log_at]);
+        let deadline = earliest([deadline, engine_at, self.scans.due_at, self.slow_poll_at, self.flush_log_at]);
         let subscriptions = async {
             match &self.subscriptions {
-                Some(subscriptions) => subscriptions.ready().await,
+                Some(subscriptions) => subscriptions.ready(!self.scans.is_resting()).await,
                 None => std::future::pending().await,
             }
         };
@@ -196,7 +190,7 @@ impl Runner {
         let is_slow_poll = self.slow_poll_at.is_some_and(|at| at <= now);
         if is_slow_poll {
             self.look_again();
-        } else if self.scan_at.is_some_and(|at| at <= now) {
+        } else if self.scans.due_at.is_some_and(|at| at <= now) {
             self.scan_or_retry();
         }
         is_slow_poll
@@ -208,7 +202,7 @@ impl Runner {
             self.host.read_again();
         }
         if hints.devices {
-            self.scan_at = Some(self.rest_until);
+            self.scans.hint(clock::now());
         }
         if hints.carrier {
             self.handle(Event::Carrier);
@@ -227,8 +221,15 @@ impl Runner {
     }
 
     fn take_replies(&mut self) {
-        for (device, reply) in std::mem::take(&mut self.received) {
-            let text = self.read(device);
+        for (job, reply) in std::mem::take(&mut self.received) {
+            let device = job.device().id;
+            let text = match (&*job, &reply) {
+                // The worker has read it back. A new card is read, and watched, once it has been identified.
+                (Job::Write(_, write), Reply::Write(Ok(()))) if !self.watcher.is_watched(device) => {
+                    Ok(write.text.clone())
+                }
+                _ => self.read(device),
+            };
             self.handle(Event::Finished { device, reply, text });
         }
     }
@@ -237,7 +238,7 @@ impl Runner {
         let text = self.watcher.read(device);
         if text == Err(Fault::Unsettled) {
             // It has left its name, and a command that only looks gets no event to say so.
-            self.scan_at = Some(self.rest_until);
+            self.scans.hint(clock::now());
         }
         text
     }
@@ -245,7 +246,7 @@ impl Runner {
     fn scan_or_retry(&mut self) {
         let fault = self.scan().err();
         if let Some(fault) = &fault {
-            self.scan_at = Some(clock::now() + SCAN_RETRY);
+            self.scans.failed(clock::now());
             if self.scan_fault.as_ref() != Some(fault) {
                 tracing::warn!("{}", fault.explain());
             }
@@ -254,11 +255,11 @@ impl Runner {
     }
 
     fn scan(&mut self) -> Result<(), Fault> {
-        let is_hinted = self.scan_at.take().is_some();
+        let is_hinted = self.scans.due_at.take().is_some();
         let changes = self.watcher.scan()?;
-        let (now, devices) = (clock::now(), self.watcher.ids().len());
-        if !changes.is_empty() && devices >= MANY_DEVICES {
-            self.rest_until = now + REST_PER_DEVICE * devices as u32;
+        let devices = self.watcher.ids().len();
+        if !changes.is_empty() {
+            self.scans.changed(devices, clock::now());
         }
         if devices == 0 {
             self.follow_devices();

@@ -130,7 +130,7 @@ fn check_devices_exist(root: &Root, names: &[String]) -> Result<(), Fatal> {
     }
     // A listing that fails is reported by whoever looks next.
     let Ok(present) = sysfs::list(root) else { return Ok(()) };
-    match names.iter().find(|name| !present.values().any(|device| device.as_bytes() == name.as_bytes())) {
+    match names.iter().find(|name| !present.iter().any(|(_, device)| device.as_bytes() == name.as_bytes())) {
         Some(name) => Err(Fatal::usage(format!(
             "this host has no RDMA device \"{}\"; `nodedescd status` lists them",
             Printable(name)

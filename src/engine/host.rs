@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::check::Phase;
 use super::context::{Context, Duties};
 use super::device::{Access, Device};
+use super::name_review::NameReview;
 use super::note::{News, Note};
 use super::pacing::Pacing;
 use super::port::Port;
@@ -14,7 +15,7 @@ use super::snapshot::{Counters, DevicePorts, Memory, Row, Snapshot};
 use super::verdict;
 use crate::config::Settings;
 use crate::model::{Adapter, DeviceId, Fault, Identity, Job, Moment, PortNumber, Reply, Text, earliest};
-use crate::naming::{self, Candidate, Choice, Claimant, Host, Numbering, Wanted, Warning};
+use crate::naming::{self, Candidate, Choice, Claimant, Host, Numbering, Wanted};
 
 #[derive(Clone, Debug)]
 pub enum Event {
@@ -61,7 +62,8 @@ impl Hostname {
 
 pub struct Engine {
     context: Context,
-    devices: BTreeMap<DeviceId, Device>,
+    /// Boxed, since a map that grows at one end leaves half of its slots empty.
+    devices: BTreeMap<DeviceId, Box<Device>>,
     hostname: Hostname,
     numbering: Numbering,
     queries: QueryLimit<(DeviceId, PortNumber)>,
@@ -71,7 +73,7 @@ pub struct Engine {
     /// The inputs of naming have changed. One poll takes in any number of such changes.
     must_replan: bool,
     awaits_host: bool,
-    warned: BTreeSet<Warning>,
+    review: NameReview,
 }
 
 impl Engine {
@@ -99,7 +101,7 @@ impl Engine {
             own_texts: memory.own_texts,
             must_replan: false,
             awaits_host: false,
-            warned: BTreeSet::new(),
+            review: NameReview::default(),
         }
     }
 
@@ -150,6 +152,9 @@ impl Engine {
         if std::mem::take(&mut self.must_replan) {
             self.replan();
         }
+        if self.review.due_at.is_some_and(|at| at <= now) {
+            self.review_names();
+        }
         let mut jobs = Vec::new();
         for (&id, device) in &mut self.devices {
             while let Some(mut job) = device.start(self.queries.admits_at(), &mut self.context) {
@@ -168,7 +173,8 @@ impl Engine {
             return Some(self.context.now);
         }
         let query_at = self.queries.admits_at();
-        earliest(self.devices.values().map(|device| device.deadline(query_at, &self.context)))
+        let devices = self.devices.values().map(|device| device.deadline(query_at, &self.context));
+        earliest(devices.chain([self.review.due_at]))
     }
 
     /// When the next slow poll reads the ports. Whatever else is done then needs no wake-up of its own.
@@ -199,6 +205,9 @@ impl Engine {
         if std::mem::take(&mut self.must_replan) {
             self.replan();
         }
+        if self.review.due_at.is_some() {
+            self.review_names();
+        }
         let mut rows: Vec<Row> =
             self.devices.values().flat_map(|device| verdict::rows(device, &self.context)).collect();
         rows.sort_by(|a, b| (order(&a.device), a.port).cmp(&(order(&b.device), b.port)));
@@ -206,7 +215,7 @@ impl Engine {
             taken_at: now,
             rows,
             counters: self.context.counters,
-            warnings: self.warned.clone(),
+            warnings: self.review.warnings.clone(),
             lost_hostname: if let Hostname::Lost(host) = &self.hostname { Some(host.clone()) } else { None },
         }
     }
@@ -228,7 +237,7 @@ impl Engine {
     /// In the order of the rows, and without SMI sub-devices, which are no cards of their own.
     pub fn survey(&self) -> Vec<DevicePorts> {
         let mut devices: Vec<&Device> =
-            self.devices.values().filter(|device| device.access != Access::SubDevice).collect();
+            self.devices.values().map(Box::as_ref).filter(|device| device.access != Access::SubDevice).collect();
         devices.sort_by_key(|device| order(&device.identity.name));
         let survey = |device: &Device| {
             let ports = match (&device.unreadable, &device.ports, &device.call) {
@@ -257,7 +266,9 @@ impl Engine {
         let id = identity.id;
         if let Some(device) = self.devices.get_mut(&id) {
             let from = std::mem::replace(&mut device.identity, identity).name;
-            self.context.note(Some(&device.identity.name), None, News::Renamed { from });
+            if from != device.identity.name {
+                self.context.note(Some(&device.identity.name), None, News::Renamed { from });
+            }
             return device.read(text, false, &mut self.context);
         }
         self.context.arrived_at = self.context.now;
@@ -266,7 +277,7 @@ impl Engine {
             device.access = Access::ReadOnly;
         }
         device.writer.own_text = self.own_texts.remove(&id);
-        self.devices.insert(id, device);
+        self.devices.insert(id, Box::new(device));
     }
 
     fn touched(&mut self, id: DeviceId, text: Result<Text, Fault>) {
@@ -306,7 +317,7 @@ impl Engine {
             self.hostname = Hostname::Placeholder;
         }
         context.settings = settings;
-        self.warned.clear();
+        self.review = NameReview::default();
         self.must_replan = true;
         for device in self.devices.values_mut() {
             device.retry_now(false, context.now);
@@ -328,11 +339,7 @@ impl Engine {
             number: self.numbering.number_of(device.identity.id),
         });
         let plan = naming::plan(&self.context.settings.rules, self.hostname.host(), &candidates.collect::<Vec<_>>());
-        for warning in plan.warnings {
-            if self.warned.insert(warning) {
-                self.context.note(None, None, News::NameWarning(warning));
-            }
-        }
+        self.review.schedule(plan.is_shortened, self.context.now);
         let awaits_host = matches!(self.hostname, Hostname::Placeholder) && plan.wanted.contains(&Wanted::AwaitingHost);
         if awaits_host && !self.awaits_host {
             self.context.note(None, None, News::AwaitingHost);
@@ -345,6 +352,10 @@ impl Engine {
             }
             device.writer.want(wanted);
         }
+    }
+
+    fn review_names(&mut self) {
+        self.review.run(self.devices.values().map(|device| &device.writer.wanted), &mut self.context);
     }
 
     fn number(&mut self) {
@@ -363,7 +374,7 @@ impl Engine {
 
     fn pair_sub_devices(&mut self) {
         let sub_devices = self.devices.values().filter(|device| device.access == Access::SubDevice);
-        let sub_devices: Vec<Adapter> = sub_devices.filter_map(Device::adapter).collect();
+        let sub_devices: Vec<Adapter> = sub_devices.filter_map(|device| device.adapter()).collect();
         for device in self.devices.values_mut().filter(|device| device.access != Access::SubDevice) {
             let smi = sub_devices.iter().find(|smi| smi.identity.parent == device.identity.parent);
             if smi != device.smi.as_ref() {

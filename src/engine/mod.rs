@@ -9,6 +9,7 @@ mod device;
 mod failing;
 mod host;
 mod inquiry;
+mod name_review;
 mod note;
 mod pacing;
 mod port;

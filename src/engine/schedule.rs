@@ -14,7 +14,7 @@ use crate::model::{Job, LocalPort, Moment, Write, earliest};
 const ANSWER_PATIENCE: Duration = Duration::from_secs(1);
 /// A driver's cards have all come once none has for so long. If they keep coming, they wait no longer than the second.
 const ARRIVAL_GAP: Duration = Duration::from_millis(200);
-const LONGEST_ARRIVAL: Duration = Duration::from_secs(1);
+const LONGEST_ARRIVAL: Duration = Duration::from_secs(2);
 
 impl Device {
     pub fn next_write(&self, context: &Context) -> Option<(Write, Moment)> {

@@ -10,7 +10,7 @@ use super::text::Text;
 pub struct Identity {
     pub id: DeviceId,
     pub name: Text,
-    /// Where in sysfs the device hangs: usually its PCI function.
+    /// Where under `/sys/devices` the device hangs: usually its PCI function. Empty if that is not known.
     pub parent: Text,
     /// An SMI sub-device has the parent of its card, so a device that is alone there is none.
     pub shares_parent: bool,

@@ -1,20 +1,22 @@
 //! Bytes that someone else chose, and how to show them safely.
 
 use std::borrow::Cow;
-use std::fmt::{self, Write};
+use std::ffi::CStr;
+use std::fmt;
+use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
 /// A name as a card, an SM or the kernel holds it: any bytes but NUL. It displays escaped.
 #[derive(Clone, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(from = "Bytewise", into = "Bytewise")]
-pub struct Text(Vec<u8>);
+pub struct Text(Arc<[u8]>);
 
 impl Text {
     /// The bytes up to the first NUL, which is where every reader of the fabric stops.
     pub fn new(bytes: impl AsRef<[u8]>) -> Text {
-        let until_nul = bytes.as_ref().iter().take_while(|&&byte| byte != 0);
-        Text(until_nul.copied().collect())
+        let bytes = bytes.as_ref();
+        Text(CStr::from_bytes_until_nul(bytes).map_or(bytes, CStr::to_bytes).into())
     }
 
     pub fn as_bytes(&self) -> &[u8] {
@@ -33,7 +35,7 @@ struct Bytewise(String);
 
 impl From<Text> for Bytewise {
     fn from(text: Text) -> Bytewise {
-        Bytewise(text.0.into_iter().map(char::from).collect())
+        Bytewise(text.0.iter().copied().map(char::from).collect())
     }
 }
 
@@ -65,9 +67,14 @@ pub struct Printable<'a>(pub &'a str);
 
 impl fmt::Display for Printable<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.0.chars().try_for_each(|character| match character {
-            '"' | '\'' | '\\' => f.write_char(character),
-            _ => write!(f, "{}", character.escape_debug()),
-        })
+        let mut rest = self.0;
+        loop {
+            let (plain, others) = rest.split_at(rest.bytes().take_while(|byte| matches!(byte, b' '..=b'~')).count());
+            f.write_str(plain)?;
+            let mut others = others.chars();
+            let Some(character) = others.next() else { return Ok(()) };
+            character.escape_debug().fmt(f)?;
+            rest = others.as_str();
+        }
     }
 }

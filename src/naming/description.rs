@@ -12,9 +12,10 @@ pub const MAX_BYTES: usize = 63;
 pub struct Description(String);
 
 impl Description {
-    pub fn new(text: &str) -> Option<Description> {
-        let is_valid = (1..=MAX_BYTES).contains(&text.len()) && !text.contains(char::is_control);
-        is_valid.then(|| Description(text.to_owned()))
+    pub fn new(text: impl Into<String>) -> Option<Description> {
+        let text = text.into();
+        let is_valid = (1..=MAX_BYTES).contains(&text.len()) && !text.chars().any(char::is_control);
+        is_valid.then_some(Description(text))
     }
 
     pub fn to_text(&self) -> Text {

@@ -3,6 +3,7 @@
 //! The hostname gives way first, then fixed text, and a device's own fields only if they alone are
 //! too long. All of a host's cards are cut by one measure, so that they keep one first word.
 
+use std::borrow::Cow;
 use std::hash::Hasher;
 
 use super::description::MAX_BYTES;
@@ -17,16 +18,16 @@ const SHORTEST: usize = DIGEST_BYTES + 1;
 /// Few and far apart, so that one more card seldom changes the others' names.
 const HOST_LIMITS: [usize; 6] = [usize::MAX, 40, 32, 24, 16, SHORTEST];
 
-enum Part {
-    Fixed(String),
-    Host(String),
-    Device(String),
+enum Part<'a> {
+    Fixed(&'a str),
+    Host(Cow<'a, str>),
+    Device(Cow<'a, str>),
 }
 
 /// A format with its fields filled in, at full length.
 pub struct Draft<'a> {
     format: &'a Format,
-    parts: Vec<Part>,
+    parts: Vec<Part<'a>>,
 }
 
 /// What a format's codes stand for, as far as that is known.
@@ -43,25 +44,32 @@ pub enum Missing {
     Traits,
 }
 
-impl Fields<'_> {
-    fn fill(&self, piece: &Piece) -> Result<Part, Missing> {
-        let clean = |field: &str| field.replace(char::is_control, "_");
-        let name = || clean(&self.device.name.to_string_lossy());
+impl<'a> Fields<'a> {
+    fn fill(&self, piece: &'a Piece) -> Result<Part<'a>, Missing> {
+        let name = || clean(self.device.name.to_string_lossy());
         Ok(match piece {
-            Piece::Literal(text) => Part::Fixed(text.clone()),
-            Piece::Host => Part::Host(clean(self.host.ok_or(Missing::Host)?.short())),
-            Piece::FullHost => Part::Host(clean(self.host.ok_or(Missing::Host)?.full())),
+            Piece::Literal(text) => Part::Fixed(text),
+            Piece::Host => Part::Host(clean(self.host.ok_or(Missing::Host)?.short().into())),
+            Piece::FullHost => Part::Host(clean(self.host.ok_or(Missing::Host)?.full().into())),
             Piece::Device => Part::Device(name()),
-            Piece::Number => Part::Device(self.number.ok_or(Missing::Traits)?.to_string()),
-            Piece::Guid => Part::Device(self.guid.ok_or(Missing::Traits)?.to_string()),
-            Piece::PciAddress => Part::Device(self.device.pci_address.clone().unwrap_or_else(name)),
+            Piece::Number => Part::Device(self.number.ok_or(Missing::Traits)?.to_string().into()),
+            Piece::Guid => Part::Device(self.guid.ok_or(Missing::Traits)?.to_string().into()),
+            Piece::PciAddress => Part::Device(self.device.pci_address.as_deref().map_or_else(name, Cow::from)),
         })
     }
 }
 
+fn clean(field: Cow<'_, str>) -> Cow<'_, str> {
+    if field.chars().any(char::is_control) { field.replace(char::is_control, "_").into() } else { field }
+}
+
 impl<'a> Draft<'a> {
-    pub fn new(format: &'a Format, fields: &Fields<'_>) -> Result<Self, Missing> {
-        Ok(Draft { format, parts: format.pieces().iter().map(|piece| fields.fill(piece)).collect::<Result<_, _>>()? })
+    pub fn new(format: &'a Format, fields: &Fields<'a>) -> Result<Self, Missing> {
+        let mut parts = Vec::with_capacity(format.pieces().len());
+        for piece in format.pieces() {
+            parts.push(fields.fill(piece)?);
+        }
+        Ok(Draft { format, parts })
     }
 
     /// The `%n` that `text` shows. Only the word that holds it must match, so the host may have had another name.
@@ -71,7 +79,8 @@ impl<'a> Draft<'a> {
         const UNKNOWN: &str = "\u{1}";
         let fill = |piece: &Piece| match fields.fill(piece) {
             _ if *piece == Piece::Number => NUMBER.to_owned(),
-            Ok(Part::Fixed(text) | Part::Host(text) | Part::Device(text)) => text,
+            Ok(Part::Fixed(text)) => text.to_owned(),
+            Ok(Part::Host(text) | Part::Device(text)) => text.into_owned(),
             Err(_) => UNKNOWN.to_owned(),
         };
         let (pattern, text): (String, _) = (format.pieces().iter().map(fill).collect(), text.to_string_lossy());
@@ -87,7 +96,8 @@ impl<'a> Draft<'a> {
     fn excess(&self, host_limit: usize) -> usize {
         let lengths = self.parts.iter().map(|part| match part {
             Part::Host(text) => text.len().min(host_limit),
-            Part::Fixed(text) | Part::Device(text) => text.len(),
+            Part::Fixed(text) => text.len(),
+            Part::Device(text) => text.len(),
         });
         lengths.sum::<usize>().saturating_sub(MAX_BYTES)
     }
@@ -95,17 +105,21 @@ impl<'a> Draft<'a> {
     pub fn finish(&self, measure: &Measure<'_>) -> String {
         let cuts = measure.fixed_cuts.iter().filter(|(format, _)| *format == self.format);
         let mut to_cut = cuts.map(|&(_, bytes)| bytes).max().unwrap_or(0);
-        let parts = self.parts.iter().rev().map(|part| match part {
-            Part::Host(text) => abbreviate(text, measure.host_limit),
-            Part::Device(text) => text.clone(),
-            Part::Fixed(text) => {
-                let kept = shorten_fixed(text, to_cut);
-                to_cut = to_cut.saturating_sub(text.len() - kept.len());
-                kept
-            }
-        });
-        let reversed: Vec<String> = parts.collect();
-        abbreviate(&reversed.into_iter().rev().collect::<String>(), MAX_BYTES)
+        let mut text = String::with_capacity(MAX_BYTES);
+        for part in self.parts.iter().rev() {
+            let kept = match part {
+                Part::Host(host) => abbreviate(host, measure.host_limit),
+                Part::Device(device) => Cow::from(&**device),
+                Part::Fixed(fixed) if to_cut == 0 => Cow::from(*fixed),
+                Part::Fixed(fixed) => {
+                    let kept = shorten_fixed(fixed, to_cut);
+                    to_cut = to_cut.saturating_sub(fixed.len() - kept.len());
+                    kept.into()
+                }
+            };
+            text.insert_str(0, &kept);
+        }
+        if text.len() > MAX_BYTES { abbreviate(&text, MAX_BYTES).into_owned() } else { text }
     }
 }
 
@@ -130,16 +144,16 @@ impl<'a> Measure<'a> {
 }
 
 /// `text` if it fits in `limit`, or else its start and a digest of the whole.
-fn abbreviate(text: &str, limit: usize) -> String {
+fn abbreviate(text: &str, limit: usize) -> Cow<'_, str> {
     if text.len() <= limit {
-        return text.to_owned();
+        return text.into();
     }
     // FNV-1a is fixed for good, so a name does not change with a release.
     let mut hasher = fnv::FnvHasher::default();
     hasher.write(text.as_bytes());
     let hash = hasher.finish();
     let digest = (hash ^ (hash >> 48)) & 0xffff_ffff_ffff;
-    format!("{}-{digest:012x}", cut(text, limit - DIGEST_BYTES))
+    format!("{}-{digest:012x}", cut(text, limit - DIGEST_BYTES)).into()
 }
 
 /// Takes `bytes` off `text` if it can, but not its first and last character, which part it from
@@ -147,5 +161,5 @@ fn abbreviate(text: &str, limit: usize) -> String {
 fn shorten_fixed(text: &str, bytes: usize) -> String {
     let last = text.char_indices().last().map_or(0, |(at, _)| at);
     let (words, separator) = text.split_at(last);
-    abbreviate(words, words.len().saturating_sub(bytes).max(SHORTEST)) + separator
+    abbreviate(words, words.len().saturating_sub(bytes).max(SHORTEST)).into_owned() + separator
 }

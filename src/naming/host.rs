@@ -61,12 +61,16 @@ fn is_placeholder(name: &str) -> bool {
 /// Without the domain. The dots of an address are no domain: hosts differ only after them.
 fn short(name: &str) -> &str {
     let before_dot = |count: usize| name.match_indices('.').nth(count).map_or(name, |(end, _)| &name[..end]);
-    if name.parse::<IpAddr>().is_ok() {
+    let first = before_dot(0);
+    let may_be_address = first.contains(':') || first.bytes().all(|byte| byte.is_ascii_digit());
+    if !may_be_address {
+        first
+    } else if name.parse::<IpAddr>().is_ok() {
         name
     } else if before_dot(3).parse::<Ipv4Addr>().is_ok() {
         before_dot(3)
     } else {
-        before_dot(0)
+        first
     }
 }
 

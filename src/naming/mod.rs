@@ -16,5 +16,5 @@ pub use format::{Format, FormatError};
 pub use host::Host;
 pub use ignored::Ignored;
 pub use numbers::{Claimant, Numbering};
-pub use plan::{Candidate, Plan, Wanted, Warning, plan};
+pub use plan::{Candidate, Plan, Wanted, Warning, plan, warnings};
 pub use rules::{Choice, DeviceRule, Rules};

@@ -44,7 +44,7 @@ pub struct Candidate<'a> {
 pub struct Plan {
     /// In the order of the devices given.
     pub wanted: Vec<Wanted>,
-    pub warnings: BTreeSet<Warning>,
+    pub is_shortened: bool,
 }
 
 pub fn plan(rules: &Rules, host: Option<&Host>, devices: &[Candidate<'_>]) -> Plan {
@@ -52,18 +52,13 @@ pub fn plan(rules: &Rules, host: Option<&Host>, devices: &[Candidate<'_>]) -> Pl
     let measure = Measure::of(drafts.iter().flatten());
     let finish = |draft: &Result<Draft<'_>, Wanted>| match draft {
         // rdma-ndd leaves a card alone when its format gives no text.
-        Ok(draft) => Description::new(&draft.finish(&measure)).map_or(Wanted::Excluded, Wanted::Text),
+        Ok(draft) => Description::new(draft.finish(&measure)).map_or(Wanted::Excluded, Wanted::Text),
         Err(wanted) => wanted.clone(),
     };
-    let wanted: Vec<Wanted> = drafts.iter().map(finish).collect();
-    let mut warnings = warnings(&wanted);
-    if measure.shortens() {
-        warnings.insert(Warning::Shortened);
-    }
-    Plan { wanted, warnings }
+    Plan { wanted: drafts.iter().map(finish).collect(), is_shortened: measure.shortens() }
 }
 
-fn draft<'a>(rules: &'a Rules, host: Option<&Host>, device: &Candidate<'_>) -> Result<Draft<'a>, Wanted> {
+fn draft<'a>(rules: &'a Rules, host: Option<&'a Host>, device: &Candidate<'a>) -> Result<Draft<'a>, Wanted> {
     let Candidate { identity, traits, number } = *device;
     let format = match rules.choose(identity, traits) {
         Choice::Format(format) => format,
@@ -77,9 +72,10 @@ fn draft<'a>(rules: &'a Rules, host: Option<&Host>, device: &Candidate<'_>) -> R
     })
 }
 
-/// By the rules that an audit applies to the same names.
-fn warnings(wanted: &[Wanted]) -> BTreeSet<Warning> {
+/// Of a plan's names, by the rules that an audit applies to them.
+pub fn warnings<'a>(wanted: impl IntoIterator<Item = &'a Wanted>, is_shortened: bool) -> BTreeSet<Warning> {
     let mut warnings = BTreeSet::new();
+    warnings.extend(is_shortened.then_some(Warning::Shortened));
     let mut seen = BTreeSet::new();
     for wanted in wanted {
         let Wanted::Text(text) = wanted else { continue };

@@ -7,12 +7,14 @@ use nodedescd::config::{HostSource, Settings};
 use nodedescd::engine::{Duties, Memory, Row, Verdict};
 use nodedescd::linux::calls::device::DeviceHandle;
 use nodedescd::linux::calls::identify;
-use nodedescd::linux::clock;
 use nodedescd::linux::events::watcher::{Change, DeviceWatcher};
-use nodedescd::model::{Driver, Fatal, Identity, Text};
+use nodedescd::linux::{clock, sysfs};
+use nodedescd::model::{Driver, Fatal, Fault, Identity, Text};
 use nodedescd::output::advice::advice;
 
 use crate::*;
+
+const CLASS: &str = "/sys/class/infiniband";
 
 fn add_device(tree: &Tree, parent: &str, name: &str, ports: u32) {
     let directory = format!("/sys/devices/{parent}/infiniband/{name}");
@@ -46,13 +48,55 @@ fn a_scan_tells_only_of_what_has_come_gone_or_been_renamed() {
     assert_eq!((first.pci_address.as_deref(), first.shares_parent), (Some("0000:3b:00.1"), false));
     assert_eq!((watcher.read(first.id), watcher.scan()), (Ok(Text::new("node07 mlx5_0")), Ok(Vec::new())));
 
-    fs::rename(tree.path("/sys/class/infiniband/mlx5_0"), tree.path("/sys/class/infiniband/ibp59s0")).unwrap();
+    for directory in ["/sys/class/infiniband", "/sys/devices/pci0000:3a/0000:3a:00.0/0000:3b:00.1/infiniband"] {
+        fs::rename(tree.path(&format!("{directory}/mlx5_0")), tree.path(&format!("{directory}/ibp59s0"))).unwrap();
+    }
     assert_eq!(seen(&mut watcher), [Identity { name: Text::new("ibp59s0"), ..first.clone() }]);
 
     add_device(&tree, "pci0000:3a/0000:3a:00.0/0000:3b:00.1", "smi0", 1);
     assert!(seen(&mut watcher)[0].shares_parent);
     fs::remove_file(tree.path("/sys/class/infiniband/ibp59s0")).unwrap();
     assert_eq!(watcher.scan(), Ok(vec![Change::Gone(first.id)]));
+}
+
+#[test]
+fn a_card_that_has_gone_no_longer_shares_its_parent() {
+    let tree = Tree::new();
+    ["a", "b"].into_iter().for_each(|name| add_device(&tree, "function", name, 1));
+    let mut watcher = DeviceWatcher::new(tree.root());
+    assert!(seen(&mut watcher).iter().all(|identity| identity.shares_parent));
+    ["a", "b"].into_iter().for_each(|name| fs::remove_file(tree.path(&format!("{CLASS}/{name}"))).unwrap());
+    assert_eq!(watcher.scan().unwrap().len(), 2);
+    add_device(&tree, "function", "c", 1);
+    assert!(!seen(&mut watcher)[0].shares_parent);
+}
+
+#[test]
+fn what_was_read_under_a_name_that_moved_during_the_scan_is_read_again() {
+    let tree = Tree::new();
+    ["a", "b", "moves"].into_iter().for_each(|name| add_device(&tree, name, name, 1));
+    // Opening a FIFO waits for its other end, so the scan is held between its first and its last read.
+    let gates = sysfs::list(&tree.root()).unwrap().into_iter().filter(|(_, name)| *name != Text::new("moves"));
+    let gates: Vec<_> = gates.map(|(_, name)| tree.path(&format!("{CLASS}/{name}/node_desc"))).collect();
+    for gate in &gates {
+        fs::remove_file(gate).unwrap();
+        rustix::fs::mkfifoat(rustix::fs::CWD, gate, rustix::fs::Mode::RWXU).unwrap();
+    }
+    let (here, away) = (tree.path(&format!("{CLASS}/moves")), tree.path(&format!("{CLASS}/away")));
+    let mut watcher = DeviceWatcher::new(tree.root());
+    let changes = std::thread::scope(|scope| {
+        scope.spawn(|| {
+            fs::write(&gates[0], "").unwrap();
+            fs::rename(&here, &away).unwrap();
+            fs::write(&gates[1], "").unwrap();
+        });
+        watcher.scan().unwrap()
+    });
+    assert_eq!(changes.iter().filter(|change| matches!(change, Change::Seen(_, Err(Fault::Unsettled)))).count(), 1);
+
+    fs::rename(&away, &here).unwrap();
+    let changes = watcher.scan().unwrap();
+    assert!(matches!(&changes[..], [Change::Seen(_, Ok(text))] if *text == Text::new("node07 moves")), "{changes:?}");
 }
 
 #[test]
@@ -79,7 +123,7 @@ fn a_virtual_function_and_a_driver_are_known_by_any_of_their_signs() {
     tree.write("/sys/class/infiniband/d/hca_type", "MT4129\n");
     let devices = seen(&mut DeviceWatcher::new(tree.root()));
     let kinds = move |worker: &_| {
-        let traits = devices.iter().map(|device| identify::traits(DeviceHandle::new(worker, device)).unwrap());
+        let traits = devices.iter().map(|device| identify::traits(&DeviceHandle::new(worker, device)).unwrap());
         traits.map(|traits| (traits.is_virtual, traits.driver)).collect::<Vec<_>>()
     };
     let other = |is_virtual| (is_virtual, Driver::Other);

@@ -1,38 +1,41 @@
 //! The calls that reach a card's firmware.
 
-use std::fs::{self, OpenOptions};
+use std::cell::OnceCell;
+use std::fs::File;
 use std::io::{self, Write as _};
+use std::os::fd::OwnedFd;
 use std::path::PathBuf;
 
 use netlink_sys::protocols::NETLINK_RDMA;
+use rustix::fs::OFlags;
 
 use crate::linux::netlink::Netlink;
 use crate::linux::pool::Worker;
-use crate::linux::sysfs;
-use crate::model::{Fault, Identity, PortNumber, PortState, Traits, Write, WriteError};
+use crate::linux::sysfs::{self, DESCRIPTION};
+use crate::model::{Fault, Identity, PortNumber, PortState, Text, Traits, Write, WriteError};
 use crate::wire::nldev::{self, PortInfo};
 
-#[derive(Clone, Copy)]
 pub struct DeviceHandle<'a> {
     pub(super) worker: &'a Worker,
     pub identity: &'a Identity,
+    directory: OnceCell<OwnedFd>,
 }
 
 impl<'a> DeviceHandle<'a> {
     pub fn new(worker: &'a Worker, identity: &'a Identity) -> DeviceHandle<'a> {
-        DeviceHandle { worker, identity }
+        DeviceHandle { worker, identity, directory: OnceCell::new() }
     }
 
     pub fn write(&self, write: &Write) -> Result<(), WriteError> {
-        let path = sysfs::description_path(&self.worker.root, self.identity);
-        let opened = OpenOptions::new().read(true).write(true).open(&path);
+        let opened = self.worker.class()?.open_in(self.identity, DESCRIPTION, OFlags::RDWR);
         // The name may have passed to another card, which must not get this one's text.
         self.check_current()?;
-        let mut file = opened.map_err(Fault::cannot(format_args!("open {}", path.display())))?;
+        let cannot_open = |error| Fault::System(format!("cannot open {}: {error}", self.path(DESCRIPTION).display()));
+        let mut file = File::from(opened.map_err(cannot_open)?);
         let mut texts = write.variant.iter().chain([&write.text]);
         // sysfs takes up to a page in one call, and each write replaces all the text.
         let written = texts.try_for_each(|text| file.write_all(text.as_bytes()));
-        match (written, sysfs::description_in(&file)) {
+        match (written, sysfs::read_attribute(&file)) {
             (Err(error), _) if error.raw_os_error() == Some(libc::EOPNOTSUPP) => Err(WriteError::ReadOnly),
             (Err(_), _) if self.check_current().is_err() => Err(Fault::Unsettled.into()),
             (Err(error), _) => Err(WriteError::Failed(error.to_string())),
@@ -57,13 +60,43 @@ impl<'a> DeviceHandle<'a> {
         Netlink::open(NETLINK_RDMA).map_err(Fault::cannot("open RDMA netlink"))
     }
 
+    /// For messages.
     pub(super) fn path(&self, name: &str) -> PathBuf {
         sysfs::directory(&self.worker.root, &self.identity.name).join(name)
     }
 
+    /// Does `look` in the device's directory, which is opened once for all of a job's files. An error names `name`.
+    fn look<T>(&self, name: &str, look: impl FnOnce(&OwnedFd) -> io::Result<T>) -> Result<T, Fault> {
+        look(self.directory()?).map_err(|error| sysfs::cannot_read(&self.path(name), error))
+    }
+
+    fn directory(&self) -> Result<&OwnedFd, Fault> {
+        if let Some(directory) = self.directory.get() {
+            return Ok(directory);
+        }
+        let opened = self.worker.class()?.open_in(self.identity, "", OFlags::PATH);
+        let directory = opened.map_err(|error| sysfs::cannot_read(&self.path(""), error))?;
+        Ok(self.directory.get_or_init(|| directory))
+    }
+
+    pub(super) fn entries(&self, name: &str) -> Result<impl Iterator<Item = Text> + use<>, Fault> {
+        Ok(self.look(name, |directory| sysfs::entries(directory, name))?.into_iter().map(|(_, name)| name))
+    }
+
+    pub(super) fn text(&self, name: &str) -> Result<Text, Fault> {
+        self.look(name, |directory| {
+            sysfs::read_attribute(&sysfs::open(directory, name.as_bytes(), OFlags::RDONLY)?.into())
+        })
+    }
+
     pub fn attribute(&self, name: &str) -> Result<String, Fault> {
-        let path = self.path(name);
-        Ok(fs::read_to_string(&path).map_err(sysfs::cannot_read(&path))?.trim_end().to_owned())
+        Ok(self.text(name)?.to_string_lossy().trim_end().to_owned())
+    }
+
+    /// The last part of where a link leads.
+    pub(super) fn link(&self, name: &str) -> Option<Text> {
+        let target = rustix::fs::readlinkat(self.directory().ok()?, name, Vec::new()).ok()?;
+        target.as_bytes().rsplit(|&byte| byte == b'/').next().map(Text::new)
     }
 
     pub fn port_attribute(&self, number: PortNumber, name: &str) -> Result<String, Fault> {
@@ -71,7 +104,7 @@ impl<'a> DeviceHandle<'a> {
     }
 
     pub(super) fn check_current(&self) -> Result<(), Fault> {
-        sysfs::check_current(&self.worker.root, self.identity)
+        self.worker.class()?.check_current(self.identity)
     }
 }
 

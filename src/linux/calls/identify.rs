@@ -1,23 +1,21 @@
 //! Finding out what kind of device this is.
 
-use std::fs;
-
 use super::device::DeviceHandle;
 use super::nldev_lookup;
-use crate::linux::sysfs;
 use crate::model::{Driver, Fault, PortNumber, Traits, is_virtual_function};
 
-pub fn traits(device: DeviceHandle<'_>) -> Result<Traits, Fault> {
+pub fn traits(device: &DeviceHandle<'_>) -> Result<Traits, Fault> {
     let traits = read_traits(device);
     // An error is beside the point if the device has left its name.
     device.check_current()?;
     traits
 }
 
-fn read_traits(device: DeviceHandle<'_>) -> Result<Traits, Fault> {
+fn read_traits(device: &DeviceHandle<'_>) -> Result<Traits, Fault> {
     let guid = device.attribute("node_guid")?.parse();
+    let no_guid = |error| Fault::System(format!("cannot read {}: {error}", device.path("node_guid").display()));
     let mut traits = Traits {
-        guid: guid.map_err(Fault::cannot(format_args!("read {}", device.path("node_guid").display())))?,
+        guid: guid.map_err(no_guid)?,
         driver: driver(device),
         is_virtual: is_virtual(device),
         is_sub_device: false,
@@ -41,23 +39,21 @@ fn read_traits(device: DeviceHandle<'_>) -> Result<Traits, Fault> {
     Ok(traits)
 }
 
-fn port_numbers(device: DeviceHandle<'_>) -> Result<Vec<PortNumber>, Fault> {
-    let path = device.path("ports");
-    let entries = fs::read_dir(&path).map_err(sysfs::cannot_read(&path))?;
+fn port_numbers(device: &DeviceHandle<'_>) -> Result<Vec<PortNumber>, Fault> {
     let mut numbers: Vec<PortNumber> =
-        entries.flatten().filter_map(|entry| entry.file_name().to_str()?.parse().ok()).collect();
+        device.entries("ports")?.filter_map(|name| name.to_string_lossy().parse().ok()).collect();
     numbers.sort_unstable();
     // The kernel makes the directory before it fills it.
     if numbers.is_empty() { Err(Fault::Unsettled) } else { Ok(numbers) }
 }
 
 /// Netlink tells Omni-Path only from Linux 5.2 on, and qib never.
-fn driver(device: DeviceHandle<'_>) -> Driver {
-    let link = fs::read_link(device.path("device/driver")).unwrap_or_default();
+fn driver(device: &DeviceHandle<'_>) -> Driver {
+    let link = device.link("device/driver").unwrap_or_default();
     let name = device.identity.name.as_bytes();
-    if link.ends_with("hfi1") || name.starts_with(b"hfi1_") {
+    if link.as_bytes() == b"hfi1" || name.starts_with(b"hfi1_") {
         Driver::Hfi1
-    } else if link.ends_with("ib_qib") || name.starts_with(b"qib") {
+    } else if link.as_bytes() == b"ib_qib" || name.starts_with(b"qib") {
         Driver::Qib
     } else {
         Driver::Other
@@ -65,7 +61,7 @@ fn driver(device: DeviceHandle<'_>) -> Driver {
 }
 
 /// Inside a virtual machine there is no physical function to link to, and only the part number tells.
-fn is_virtual(device: DeviceHandle<'_>) -> bool {
+fn is_virtual(device: &DeviceHandle<'_>) -> bool {
     let part_number = || device.attribute("hca_type").ok()?.strip_prefix("MT")?.parse().ok();
-    device.path("device/physfn").is_symlink() || part_number().is_some_and(is_virtual_function)
+    device.link("device/physfn").is_some() || part_number().is_some_and(is_virtual_function)
 }

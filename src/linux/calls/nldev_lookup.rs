@@ -16,7 +16,7 @@ thread_local! {
     static LOOKUP: RefCell<Option<NldevLookup>> = const { RefCell::new(None) };
 }
 
-pub(super) fn find(device: DeviceHandle<'_>) -> Result<DeviceInfo, Fault> {
+pub(super) fn find(device: &DeviceHandle<'_>) -> Result<DeviceInfo, Fault> {
     LOOKUP.with_borrow_mut(|lookup| {
         let lookup = match lookup {
             Some(lookup) => lookup,

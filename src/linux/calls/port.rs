@@ -45,9 +45,9 @@ impl<'a> ActivePort<'a> {
             Some(smi) => {
                 let planes = smi.traits.infiniband_ports.len() / self.port.adapter.traits.infiniband_ports.len().max(1);
                 let number = self.port.number.saturating_sub(1) * planes as PortNumber + 1;
-                subnet_agent(DeviceHandle::new(self.device.worker, &smi.identity), number)?
+                subnet_agent(&DeviceHandle::new(self.device.worker, &smi.identity), number)?
             }
-            None => subnet_agent(self.device, self.port.number)?,
+            None => subnet_agent(&self.device, self.port.number)?,
         };
         let to = Address { lid: unicast(self.port.attachment.sm_lid)?, ..Address::default() };
         let trap = trap::description_changed(unicast(self.port.attachment.lid)?, capability_mask, fastrand::u32(..));
@@ -56,7 +56,7 @@ impl<'a> ActivePort<'a> {
 
     /// What each node says that its name is, one node at a time. `None` is a node that does not say.
     pub fn ask_nodes(&self, lids: &[u16]) -> Result<Vec<Option<Text>>, SmpError> {
-        let agent = subnet_agent(self.device, self.port.number)?;
+        let agent = subnet_agent(&self.device, self.port.number)?;
         lids.iter().map(|&lid| ask_node(&agent, lid)).collect()
     }
 
@@ -83,7 +83,7 @@ fn ask_node(agent: &Agent, lid: u16) -> Result<Option<Text>, SmpError> {
     Ok(None)
 }
 
-fn subnet_agent(device: DeviceHandle<'_>, number: PortNumber) -> Result<Agent, SmpError> {
+fn subnet_agent(device: &DeviceHandle<'_>, number: PortNumber) -> Result<Agent, SmpError> {
     match Agent::open(device, number, Class::SUBNET) {
         Err(error) if error.raw_os_error() == Some(libc::EPROTONOSUPPORT) => Err(SmpError::NoQp0),
         opened => Ok(checked(device, opened)?),
@@ -91,7 +91,7 @@ fn subnet_agent(device: DeviceHandle<'_>, number: PortNumber) -> Result<Agent, S
 }
 
 /// The agent that was opened by the device's name, if that still led to the device.
-pub(super) fn checked(device: DeviceHandle<'_>, opened: io::Result<Agent>) -> Result<Agent, PortError> {
+pub(super) fn checked(device: &DeviceHandle<'_>, opened: io::Result<Agent>) -> Result<Agent, PortError> {
     device.check_current()?;
     opened.map_err(|error| match error.kind() {
         ErrorKind::NotFound => PortError::NoUmad,

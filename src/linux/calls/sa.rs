@@ -20,7 +20,7 @@ pub struct Sa {
 
 impl Sa {
     pub fn open(port: &ActivePort<'_>) -> Result<Sa, PortError> {
-        let (device, number) = (port.device, port.port.number);
+        let (device, number) = (&port.device, port.port.number);
         let agent = port::checked(device, Agent::open(device, number, Class::ADMINISTRATION))?;
         // Limited membership will do, since the SM's port is a full member.
         let default_partition = port.partition_keys().position(|key| key == "0xffff" || key == "0x7fff");

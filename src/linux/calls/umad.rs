@@ -1,6 +1,6 @@
 //! A port's umad device. An open one pins `ib_umad`, so each lives for one exchange.
 
-use std::fs::{self, File, OpenOptions};
+use std::fs::{File, OpenOptions};
 use std::io::{self, Read, Write};
 use std::os::unix::fs::OpenOptionsExt;
 use std::path::PathBuf;
@@ -20,17 +20,17 @@ use crate::wire::umad::{Address, Envelope, Registration};
 const REGISTER_AGENT2: Opcode = opcode::read_write::<Registration>(0x1b, 4);
 
 /// Never `issmN`: opening that would declare the port an SM.
-fn find(device: DeviceHandle<'_>, port: PortNumber) -> io::Result<PathBuf> {
-    let serves_port = |entry: &fs::DirEntry| {
-        entry.file_name().as_encoded_bytes().starts_with(b"umad")
-            && fs::read(entry.path().join("ibdev"))
-                .is_ok_and(|name| name.strip_suffix(b"\n") == Some(device.identity.name.as_bytes()))
-            && fs::read_to_string(entry.path().join("port")).is_ok_and(|number| number.trim_end().parse() == Ok(port))
-    };
+fn find(device: &DeviceHandle<'_>, port: PortNumber) -> io::Result<PathBuf> {
     // The kernel gives umad devices the RDMA device's own parent, so other cards' need not be read.
-    let siblings = device.path("../../infiniband_mad");
-    let entry = fs::read_dir(siblings)?.flatten().find(serves_port);
-    Ok(device.worker.root.join("/dev/infiniband").join(entry.ok_or(io::ErrorKind::NotFound)?.file_name()))
+    const SIBLINGS: &str = "../../infiniband_mad";
+    let serves_port = |umad: &String| {
+        umad.starts_with("umad")
+            && device.text(&format!("{SIBLINGS}/{umad}/ibdev")).is_ok_and(|name| name == device.identity.name)
+            && device.attribute(&format!("{SIBLINGS}/{umad}/port")).is_ok_and(|number| number.parse() == Ok(port))
+    };
+    let siblings = device.entries(SIBLINGS).into_iter().flatten();
+    let umad = siblings.map(|name| name.to_string_lossy().into_owned()).find(serves_port);
+    Ok(device.worker.root.join("/dev/infiniband").join(umad.ok_or(io::ErrorKind::NotFound)?))
 }
 
 pub struct Agent {
@@ -40,7 +40,7 @@ pub struct Agent {
 }
 
 impl Agent {
-    pub fn open(device: DeviceHandle<'_>, port: PortNumber, class: Class) -> io::Result<Agent> {
+    pub fn open(device: &DeviceHandle<'_>, port: PortNumber, class: Class) -> io::Result<Agent> {
         // The removal of a device does not end a blocking read.
         let file =
             OpenOptions::new().read(true).write(true).custom_flags(libc::O_NONBLOCK).open(find(device, port)?)?;

@@ -55,8 +55,8 @@ impl Subscriptions {
         }
     }
 
-    /// Returns once [`Subscriptions::drain`] has something to look at.
-    pub async fn ready(&self) {
+    /// Returns once [`Subscriptions::drain`] has something to look at, which is a device's event only if `hears_devices`.
+    pub async fn ready(&self, hears_devices: bool) {
         let monitor = async {
             match &self.monitor {
                 Monitor::Open(monitor) => drop(monitor.readable().await),
@@ -65,9 +65,9 @@ impl Subscriptions {
         };
         tokio::select! {
             _ = self.hostname.ready(HOSTNAME_CHANGE) => {}
-            _ = self.uevents.readable() => {}
+            _ = self.uevents.readable(), if hears_devices => {}
             _ = self.links.readable() => {}
-            () = monitor => {}
+            () = monitor, if hears_devices => {}
         }
     }
 

@@ -1,14 +1,15 @@
 //! The devices that exist, and a watch on each one's `node_desc`.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::io;
 
 use inotify::{EventMask, Inotify, WatchDescriptor, WatchMask};
 use tokio::io::Interest;
 use tokio::io::unix::AsyncFd;
 
+use crate::linux::reactor;
 use crate::linux::root::Root;
-use crate::linux::{reactor, sysfs};
+use crate::linux::sysfs::{self, Class, DESCRIPTION};
 use crate::model::{DeviceId, Fault, Identity, Text};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -20,12 +21,18 @@ pub enum Change {
 
 struct Entry {
     identity: Identity,
+    /// Whether the name was still this device's once its link had been read.
+    is_sure: bool,
     watch: Option<WatchDescriptor>,
 }
 
 pub struct DeviceWatcher {
     root: Root,
+    /// As of the last scan.
+    class: Option<Class>,
     entries: BTreeMap<DeviceId, Entry>,
+    /// How many devices each parent has.
+    children: HashMap<Text, usize>,
     inotify: Option<AsyncFd<Inotify>>,
     has_warned: bool,
 }
@@ -33,7 +40,8 @@ pub struct DeviceWatcher {
 impl DeviceWatcher {
     /// One that lists and reads, and notices no writer.
     pub fn new(root: Root) -> DeviceWatcher {
-        DeviceWatcher { root, entries: BTreeMap::new(), inotify: None, has_warned: false }
+        let (entries, children) = Default::default();
+        DeviceWatcher { root, class: None, entries, children, inotify: None, has_warned: false }
     }
 
     pub fn watching(root: Root) -> DeviceWatcher {
@@ -57,52 +65,75 @@ impl DeviceWatcher {
         self.entries.keys().copied()
     }
 
+    pub fn is_watched(&self, id: DeviceId) -> bool {
+        self.entries.get(&id).is_some_and(|entry| entry.watch.is_some())
+    }
+
     /// What has changed since the last scan.
     pub fn scan(&mut self) -> Result<Vec<Change>, Fault> {
-        let present = sysfs::list(&self.root)?;
-        let mut changes = Vec::new();
-        self.entries.retain(|id, entry| {
-            if present.contains_key(id) {
-                return true;
+        self.class = Class::open(&self.root)?;
+        let present = self.class.as_ref().map_or(Ok(Vec::new()), Class::list)?;
+        // Both are in the order of the ids.
+        let (mut gone, mut new, mut known) = (Vec::new(), Vec::new(), self.entries.iter().peekable());
+        for (id, name) in present {
+            gone.extend(std::iter::from_fn(|| known.next_if(|(known, _)| **known < id)).map(|(id, _)| *id));
+            let entry = known.next_if(|(known, _)| **known == id);
+            if entry.is_none_or(|(_, entry)| entry.identity.name != name || !entry.is_sure) {
+                new.extend(self.class.as_ref().map(|class| class.identify(id, name)));
             }
+        }
+        gone.extend(known.map(|(id, _)| *id));
+
+        let mut changes = Vec::with_capacity(gone.len() + new.len());
+        for id in gone {
             // A watch outlives its sysfs file, and would hold the inode for good.
-            if let (Some(inotify), Some(watch)) = (&self.inotify, entry.watch.take()) {
+            if let (Some(watch), Some(inotify)) = (self.forget(id), &self.inotify) {
                 inotify.get_ref().watches().remove(watch).ok();
             }
-            changes.push(Change::Gone(*id));
-            false
-        });
-        let is_new =
-            |(id, name): &(DeviceId, Text)| self.entries.get(id).is_none_or(|entry| entry.identity.name != *name);
-        let identify = |(id, name)| sysfs::identify(&self.root, id, name);
-        let new: Vec<Identity> = present.into_iter().filter(is_new).map(identify).collect();
-        if new.is_empty() {
-            return Ok(changes);
+            changes.push(Change::Gone(id));
         }
-        for identity in &new {
-            let watch = self.entries.remove(&identity.id).and_then(|entry| entry.watch);
-            self.entries.insert(identity.id, Entry { identity: identity.clone(), watch });
-        }
-        let mut children = BTreeMap::<&Text, usize>::new();
-        self.entries.values().for_each(|entry| *children.entry(&entry.identity.parent).or_default() += 1);
-        for mut identity in new {
-            identity.shares_parent = identity.parent.as_bytes().is_empty() || children.get(&identity.parent) > Some(&1);
-            let text = sysfs::read_description(&self.root, &identity);
-            changes.push(Change::Seen(identity, text));
-        }
+        self.admit(new, &mut changes);
         Ok(changes)
+    }
+
+    fn admit(&mut self, new: Vec<Identity>, changes: &mut Vec<Change>) {
+        let watches: Vec<_> = new.iter().map(|identity| self.forget(identity.id)).collect();
+        let Some(class) = self.class.as_ref().filter(|_| !new.is_empty()) else { return };
+        let texts: Vec<_> = new.iter().map(|identity| class.read_description(identity)).collect();
+        // A name may have passed to another card meanwhile. One listing tells that of them all.
+        let present = class.list().unwrap_or_default();
+        self.children.reserve(new.len());
+        new.iter().for_each(|identity| *self.children.entry(identity.parent.clone()).or_default() += 1);
+        for ((mut identity, watch), text) in new.into_iter().zip(watches).zip(texts) {
+            let is_alone = self.children.get(&identity.parent) == Some(&1);
+            identity.shares_parent = identity.parent.as_bytes().is_empty() || !is_alone;
+            let place = present.binary_search_by_key(&identity.id, |(id, _)| *id);
+            let is_sure = place.is_ok_and(|index| present[index].1 == identity.name);
+            self.entries.insert(identity.id, Entry { identity: identity.clone(), is_sure, watch });
+            changes.push(Change::Seen(identity, if is_sure { text } else { Err(Fault::Unsettled) }));
+        }
+    }
+
+    /// Gives the device's watch, which is still in force.
+    fn forget(&mut self, id: DeviceId) -> Option<WatchDescriptor> {
+        let Entry { identity, watch, .. } = self.entries.remove(&id)?;
+        if let Some(count @ 2..) = self.children.remove(&identity.parent) {
+            self.children.insert(identity.parent, count - 1);
+        }
+        watch
     }
 
     /// Watches the card from its first such read on, which keeps that work from delaying its first write.
     pub fn read(&mut self, id: DeviceId) -> Result<Text, Fault> {
-        let entry = self.entries.get_mut(&id).ok_or(Fault::Unsettled)?;
+        let entry = self.entries.get_mut(&id).filter(|entry| entry.is_sure).ok_or(Fault::Unsettled)?;
         let (Some(inotify), None) = (&self.inotify, &entry.watch) else {
-            return sysfs::read_description(&self.root, &entry.identity);
+            return read_description(self.class.as_ref(), &entry.identity);
         };
         // Watch first and read second, so that no write falls between.
         let mut watches = inotify.get_ref().watches();
-        let added = watches.add(sysfs::description_path(&self.root, &entry.identity), WatchMask::MODIFY);
-        let text = sysfs::read_description(&self.root, &entry.identity);
+        let path = sysfs::directory(&self.root, &entry.identity.name).join(DESCRIPTION);
+        let added = watches.add(path, WatchMask::MODIFY);
+        let text = read_description(self.class.as_ref(), &entry.identity);
         match added {
             Ok(watch) if text != Err(Fault::Unsettled) => entry.watch = Some(watch),
             // The name may have passed to another card, which can have this very watch.
@@ -145,4 +176,11 @@ impl DeviceWatcher {
             |entry: &&Entry| overflowed || entry.watch.as_ref().is_some_and(|watch| watches.contains(watch));
         self.entries.values().filter(is_touched).map(|entry| entry.identity.id).collect()
     }
+}
+
+fn read_description(class: Option<&Class>, device: &Identity) -> Result<Text, Fault> {
+    let class = class.ok_or(Fault::Unsettled)?;
+    let text = class.read_description(device);
+    class.check_current(device)?;
+    text
 }
