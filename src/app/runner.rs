@@ -138,6 +138,7 @@ impl Runner {
                 memory::leave(self.pool.root(), self.engine.memory(), &mut self.left_memory);
             }
         }
+        self.watcher.release();
         self.follow_devices();
         self.engine.take_notes().iter().for_each(log::note);
         self.flush_log_at = log::flush();

@@ -28,7 +28,7 @@ struct Entry {
 
 pub struct DeviceWatcher {
     root: Root,
-    /// As of the last scan.
+    /// Open from a scan or a read until [`DeviceWatcher::release`].
     class: Option<Class>,
     entries: BTreeMap<DeviceId, Entry>,
     /// How many devices each parent has.
@@ -126,14 +126,18 @@ impl DeviceWatcher {
     /// Watches the card from its first such read on, which keeps that work from delaying its first write.
     pub fn read(&mut self, id: DeviceId) -> Result<Text, Fault> {
         let entry = self.entries.get_mut(&id).filter(|entry| entry.is_sure).ok_or(Fault::Unsettled)?;
+        let class = match &mut self.class {
+            Some(class) => class,
+            none => none.insert(Class::open(&self.root)?.ok_or(Fault::Unsettled)?),
+        };
         let (Some(inotify), None) = (&self.inotify, &entry.watch) else {
-            return read_description(self.class.as_ref(), &entry.identity);
+            return read_current(class, &entry.identity);
         };
         // Watch first and read second, so that no write falls between.
         let mut watches = inotify.get_ref().watches();
         let path = sysfs::directory(&self.root, &entry.identity.name).join(DESCRIPTION);
         let added = watches.add(path, WatchMask::MODIFY);
-        let text = read_description(self.class.as_ref(), &entry.identity);
+        let text = read_current(class, &entry.identity);
         match added {
             Ok(watch) if text != Err(Fault::Unsettled) => entry.watch = Some(watch),
             // The name may have passed to another card, which can have this very watch.
@@ -144,6 +148,11 @@ impl DeviceWatcher {
             Ok(_) | Err(_) => {}
         }
         text
+    }
+
+    /// An open directory would keep sysfs from being unmounted.
+    pub fn release(&mut self) {
+        self.class = None;
     }
 
     /// Returns once [`DeviceWatcher::touched`] has something to look at.
@@ -178,8 +187,7 @@ impl DeviceWatcher {
     }
 }
 
-fn read_description(class: Option<&Class>, device: &Identity) -> Result<Text, Fault> {
-    let class = class.ok_or(Fault::Unsettled)?;
+fn read_current(class: &Class, device: &Identity) -> Result<Text, Fault> {
     let text = class.read_description(device);
     class.check_current(device)?;
     text
