@@ -8,7 +8,7 @@ use crate::config::Settings;
 use crate::engine::{Duties, Engine, Memory};
 use crate::linux::clock;
 use crate::linux::pool::Pool;
-use crate::model::{Fatal, earliest};
+use crate::model::{Fatal, Text, earliest};
 
 pub async fn look(
     pool: &Pool,
@@ -17,8 +17,21 @@ pub async fn look(
     memory: Memory,
     timeout: Duration,
 ) -> Result<Engine, Fatal> {
+    look_at(&[], pool, settings, duties, memory, timeout).await
+}
+
+/// Only the ports of `devices`, unless that is empty.
+pub async fn look_at(
+    devices: &[Text],
+    pool: &Pool,
+    settings: Settings,
+    duties: Duties,
+    memory: Memory,
+    timeout: Duration,
+) -> Result<Engine, Fatal> {
     let deadline = clock::now() + timeout;
     let mut runner = Runner::start(pool, settings, duties, memory)?;
+    runner.engine.focus_on(devices);
     let mut progress = Progress::new();
     loop {
         runner.act();

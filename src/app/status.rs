@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, HashMap};
 use std::time::Duration;
 
-use super::look::look;
+use super::look::look_at;
 use super::progress::Progress;
 use super::service::{self, Service};
 use super::survey::{ask_all, linked_ports};
@@ -87,12 +87,15 @@ async fn gather(
     } else {
         like_minded
     };
+    let chosen: Vec<Text> = options.devices.iter().map(Text::new).collect();
     let (mut report, engine) = match from_daemon {
         Some(state) => {
             remarks.extend(state.host_error.clone().map(Remark::Settings));
             remarks.push(Remark::FromDaemon);
             let engine = match options.verbose {
-                true => Some(look(pool, Settings::default(), Duties::SURVEY, memory, SURVEY_TIMEOUT).await?),
+                true => {
+                    Some(look_at(&chosen, pool, Settings::default(), Duties::SURVEY, memory, SURVEY_TIMEOUT).await?)
+                }
                 false => None,
             };
             (Report::new(state.snapshot.clone(), Source::Daemon(state.snapshot.taken_at)), engine)
@@ -100,7 +103,7 @@ async fn gather(
         None => {
             let duties = Duties { surveys: options.verbose, ..Duties::STATUS };
             let timeout = deadline.since(clock::now()).max(SURVEY_TIMEOUT);
-            let mut engine = look(pool, settings, duties, memory, timeout).await?;
+            let mut engine = look_at(&chosen, pool, settings, duties, memory, timeout).await?;
             let mut report = Report::new(engine.snapshot(clock::now()), Source::Fresh);
             if let Some(state) = like_minded {
                 adopt_reasons(&mut report.rows, &state.snapshot.rows);

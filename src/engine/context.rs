@@ -33,6 +33,8 @@ pub(super) struct Context {
     /// Somebody is waiting for a repair.
     pub is_hurried: bool,
     pub settings: Settings,
+    /// The only devices whose ports matter. Empty is all.
+    pub focus: Vec<Text>,
     pub started: Moment,
     /// When the latest device appeared.
     pub arrived_at: Moment,

@@ -230,6 +230,7 @@ impl Device {
     pub fn needs_port_reads(&self, context: &Context) -> bool {
         let is_wanted =
             context.duties.asks && self.is_tended() || context.duties.surveys && self.access != Access::SubDevice;
-        is_wanted && self.traits.is_some() && !self.is_ethernet()
+        let is_in_focus = context.focus.is_empty() || context.focus.contains(&self.identity.name);
+        is_wanted && is_in_focus && self.traits.is_some() && !self.is_ethernet()
     }
 }

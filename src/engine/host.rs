@@ -85,6 +85,7 @@ impl Engine {
                 pacing,
                 is_hurried: duties.mends && !duties.repeats,
                 settings,
+                focus: Vec::new(),
                 started: now,
                 arrived_at: now,
                 now,
@@ -103,6 +104,11 @@ impl Engine {
             awaits_host: false,
             review: NameReview::default(),
         }
+    }
+
+    /// Leaves the ports of all other devices alone, unless `devices` is empty. Names still depend on those.
+    pub fn focus_on(&mut self, devices: &[Text]) {
+        self.context.focus = devices.to_vec();
     }
 
     pub fn handle(&mut self, event: Event, now: Moment) {

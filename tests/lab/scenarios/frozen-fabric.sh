@@ -22,6 +22,10 @@ pause_sm frozen
 exits 1 nodedescd status --json
 expect stale reported last verdict
 expect unverified reported cold33 verdict
+# Asked about one device, it waits for no other's SM, and so sends that none of its queries.
+requests=$(count cold10 mads)
+exits 1 nodedescd status last
+expect "$requests" count cold10 mads
 exits 1 nodedescd status --verbose --json
 expect 4x jq -r '.cards[] | select(.device == "last") | .links[0].width.possible' <(last_output)
 lacks 'dmesg|firmware does not' last_output
