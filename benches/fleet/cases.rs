@@ -42,6 +42,7 @@ pub fn all(fleet: impl Fn(u32) -> Result<Fleet, Box<dyn Error>>) -> Result<Vec<C
         ("Lone host at 20,000, SA takes 20 ms", lone(&large, 20, 20), Reboot, Some([15.0, 15.0, ANY])),
         ("Lone host at 20,000, SA takes 5 to 50 ms", lone(&large, 5, 50), Reboot, Some([15.0, 15.0, ANY])),
         ("Lone host at 20,000, SA takes 200 ms", lone(&large, 200, 200), Reboot, None),
+        ("Lone host at 500, SA takes 20 ms", lone(&fleet(500)?, 20, 20), Reboot, Some([4.0, 4.0, ANY])),
         ("Lone host at 20,000, SA 80% busy", busy(&lone(&large, 0, 0), 0.8, millis(5)), Reboot, None),
         ("Mass boot of 200", small.clone(), MassBoot, Some([30.0, 120.0, 0.1])),
         ("Failover of 200", small, Failover, Some([21.0, 21.0, 0.1])),

@@ -51,7 +51,7 @@ impl<'a> Queries<'a> {
             };
             let round_trip = clock::now().since(sent_at);
             match (inquiry.take(reply.as_ref().map(|_| round_trip).map_err(SaError::clone)), reply) {
-                (Some(Ok(round_trip)), Ok(Some(record))) => return Ok(Answer { record, round_trip }),
+                (Some(Ok(round_trip)), Ok(Some(record))) => return Ok(inquiry.answer(record, round_trip)),
                 (Some(Err(error)), _) => return Err(error),
                 _ => {}
             }

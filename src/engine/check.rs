@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use super::context::Context;
 use super::note::News;
-use super::pacing::{self, Probes};
+use super::pacing::{Probes, SizeHint};
 use super::writer::Rewrite;
 use crate::config::Verify;
 use crate::model::{Answer, Attachment, Moment, PortError, QueryPlan, SaError, TRAP_GAP, Text, backoff};
@@ -115,8 +115,7 @@ pub(super) struct Check {
     blind_notices: u32,
     /// The mean wait that the state of the SA calls for.
     pace: Duration,
-    /// Of the last query that was answered.
-    round_trip: Option<Duration>,
+    size_hint: SizeHint,
     probes: Probes,
     /// When the first of those came back.
     put_off_since: Option<Moment>,
@@ -136,7 +135,7 @@ impl Check {
             asked_at: None,
             blind_notices: 0,
             pace: Duration::ZERO,
-            round_trip: None,
+            size_hint: SizeHint::default(),
             probes: Probes::default(),
             put_off_since: None,
             skip_probe_until: Moment::BOOT,
@@ -247,7 +246,8 @@ impl Check {
         let at = context.now;
         self.asked_at = Some(at);
         self.retries.misses = 0;
-        (self.round_trip, self.put_off_since) = (Some(answer.round_trip), None);
+        self.put_off_since = None;
+        self.size_hint.record_answer(&answer);
         let probes = std::mem::take(&mut self.probes);
         self.pace = context.pacing().wait_after_answer(answer.round_trip, probes);
         self.skip_probe_until = at + context.pacing().skips_probes_for(answer.round_trip, probes);
@@ -316,6 +316,7 @@ impl Check {
 
     fn put_off(&mut self, round_trip: Duration, context: &mut Context) -> Option<News> {
         self.probes.record(round_trip);
+        self.size_hint.record_probe(round_trip);
         let wait = context.pacing().wait_after_probe(self.at, self.probes, context.random.f64()).max(SM_REACTION);
         self.phase = Phase::Due(Step::Ask, context.now + wait);
         let whole_wait = (context.now + wait).since(*self.put_off_since.get_or_insert(context.now));
@@ -358,7 +359,7 @@ impl Check {
         let interval = match context.settings.verify {
             _ if !context.duties.repeats => None,
             Verify::Never => None,
-            Verify::BySize => Some(pacing::verify_interval(self.at, self.round_trip)),
+            Verify::BySize => Some(self.size_hint.verify_interval(self.at)),
             Verify::Every(interval) => Some(interval),
         };
         let delay = interval.map(|interval| context.jitter(interval) + context.pacing.first_query(self.at));

@@ -5,7 +5,7 @@
 
 use std::time::Duration;
 
-use crate::model::{QueryPlan, SaError};
+use crate::model::{Answer, QueryPlan, SaError};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Request {
@@ -31,13 +31,14 @@ pub struct Inquiry {
     plan: QueryPlan,
     step: Step,
     has_looser_query: bool,
+    probe: Option<Duration>,
 }
 
 impl Inquiry {
     pub fn new(plan: QueryPlan) -> Inquiry {
         let step =
             if plan.probe_limit.is_some() { Step::Probe { then: Request::Query } } else { Step::Query(Request::Query) };
-        Inquiry { plan, step, has_looser_query: false }
+        Inquiry { plan, step, has_looser_query: false, probe: None }
     }
 
     /// For a port's own NodeRecord.
@@ -52,6 +53,11 @@ impl Inquiry {
         }
     }
 
+    /// `round_trip` is the inquiry's outcome.
+    pub fn answer<Record>(&self, record: Record, round_trip: Duration) -> Answer<Record> {
+        Answer { record, round_trip, probe: self.probe }
+    }
+
     /// Takes the request's round trip or its error. A good outcome is the round trip of the query that was answered.
     pub fn take(&mut self, result: Result<Duration, SaError>) -> Option<Result<Duration, SaError>> {
         self.step = match (self.step.clone(), result) {
@@ -59,6 +65,7 @@ impl Inquiry {
                 if self.plan.probe_limit.is_some_and(|limit| round_trip > limit) {
                     return Some(Err(SaError::LongQueue(round_trip)));
                 }
+                self.probe = Some(round_trip);
                 Step::Query(then)
             }
             (Step::Query(_), Ok(round_trip)) => return Some(Ok(round_trip)),

@@ -6,7 +6,7 @@
 
 use std::time::Duration;
 
-use crate::model::{Attachment, TRAP_GAP, backoff};
+use crate::model::{Answer, Attachment, TRAP_GAP, backoff};
 
 #[derive(Clone, Copy, Debug)]
 pub struct Pacing {
@@ -34,6 +34,8 @@ const STEADY_RANGE: Duration = Duration::from_millis(55);
 /// A crowd makes the queue swing, so this many probes in a row within that range show that there is none.
 const STEADY_PROBES: u32 = 4;
 const STEADY_GAP: Duration = Duration::from_millis(1900);
+/// They take no longer than a full subnet's SA would to repair the ports below.
+const TURN_PER_LID: Duration = Duration::from_millis(12);
 /// After so many slow probes, the quickest of them may be all that this SA can do.
 const PROBES_TO_LEARN: u32 = 3;
 /// Each slow probe raises the limit by this, so that any SA that answers is asked in the end.
@@ -46,8 +48,8 @@ const LONGEST_PAUSE: Duration = Duration::from_secs(30);
 const SHORTEST_VERIFY: Duration = Duration::from_secs(11 * 60);
 const LONGEST_VERIFY: Duration = Duration::from_secs(6 * 3600);
 const VERIFY_PER_LID: Duration = Duration::from_millis(800);
-/// An SA that answers so quickly has few nodes to walk, whatever their LIDs.
-const CHEAP_QUERY: Duration = Duration::from_micros(250);
+/// An SA whose answer takes only so much longer than a probe's has few nodes to walk, whatever their LIDs.
+const SHORT_WALK: Duration = Duration::from_micros(170);
 
 /// The probes that have put a port's query off since the SA last answered one.
 #[derive(Clone, Copy, Debug, Default)]
@@ -119,7 +121,11 @@ impl Pacing {
         let mean = if probes.steady > 0 { STEADY_GAP } else { self.put_off.mul_f64(f64::from(probes.slow).sqrt()) };
         // Few ports have low LIDs, so they can come back sooner. A small fabric has no others.
         let turn = (Duration::from_millis(4) * slot(at)).saturating_mul(probes.slow.saturating_add(1));
-        mean.min(turn).min(LONGEST_MEAN_WAIT).mul_f64(0.25 + 1.5 * chance)
+        let wait = mean.min(turn).min(LONGEST_MEAN_WAIT).mul_f64(0.25 + 1.5 * chance);
+        match slot(at).checked_sub(SMALL_FABRIC) {
+            Some(lids @ 1..) if probes.slow == 0 => wait.min(TURN_PER_LID * lids / (STEADY_PROBES - 1)),
+            _ => wait,
+        }
     }
 
     /// For how long an answer saves the probes. Ports that were let in come back no faster than the SA served them.
@@ -140,16 +146,36 @@ impl Pacing {
     }
 }
 
-/// The mean time until a port that was right asks again, where the settings leave that to the fabric's size.
-///
-/// A high LID and a slow answer each hint at a large fabric, and a large fabric has both.
-pub(super) fn verify_interval(at: Attachment, round_trip: Option<Duration>) -> Duration {
-    let mut interval = (VERIFY_PER_LID * slot(at)).min(LONGEST_VERIFY);
-    if let Some(round_trip) = round_trip {
-        // Both the number of ports and the cost of each one's query grow with the fabric.
-        interval = backoff(SHORTEST_VERIFY, round_trip.div_duration_f64(CHEAP_QUERY), 2, interval);
+/// What a port has seen of its fabric's size.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct SizeHint {
+    /// What any request takes: the way there and back, and the SA's least work.
+    quickest_probe: Option<Duration>,
+    last_query: Option<Duration>,
+}
+
+impl SizeHint {
+    pub fn record_probe(&mut self, round_trip: Duration) {
+        self.quickest_probe = Some(round_trip.min(self.quickest_probe.unwrap_or(round_trip)));
     }
-    interval.max(SHORTEST_VERIFY)
+
+    pub fn record_answer<Record>(&mut self, answer: &Answer<Record>) {
+        answer.probe.into_iter().for_each(|probe| self.record_probe(probe));
+        self.last_query = Some(answer.round_trip);
+    }
+
+    /// The mean time until a port that was right asks again, where the settings leave that to the fabric's size.
+    ///
+    /// A high LID and a long walk of the SA's table each hint at a large fabric, and a large fabric has both.
+    pub fn verify_interval(&self, at: Attachment) -> Duration {
+        let mut interval = (VERIFY_PER_LID * slot(at)).min(LONGEST_VERIFY);
+        if let Some(query) = self.last_query {
+            let walk = query.saturating_sub(self.quickest_probe.unwrap_or_default());
+            // Both the number of ports and the cost of each one's query grow with the fabric.
+            interval = backoff(SHORTEST_VERIFY, walk.div_duration_f64(SHORT_WALK), 2, interval);
+        }
+        interval.max(SHORTEST_VERIFY)
+    }
 }
 
 fn slot(at: Attachment) -> u32 {
@@ -167,7 +193,7 @@ mod tests {
         let at = |lid, lmc| Attachment { lid: Lid(lid), lmc, sm_lid: Lid(1) };
         for (spread_out, dense) in [(at(200 << 7, 7), at(200, 0)), (at(12_000 << 2, 2), at(12_000, 0))] {
             assert_eq!(Pacing::DAEMON.first_query(spread_out), Pacing::DAEMON.first_query(dense));
-            assert_eq!(verify_interval(spread_out, None), verify_interval(dense, None));
+            assert_eq!(SizeHint::default().verify_interval(spread_out), SizeHint::default().verify_interval(dense));
         }
     }
 }

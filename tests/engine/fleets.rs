@@ -40,6 +40,19 @@ fn a_lone_host_is_right_in_seconds_at_any_lid() {
 }
 
 #[test]
+fn an_sa_that_is_never_prompt_keeps_no_port_beyond_a_turn_by_lid() {
+    for lid in [257, 300, 500, 700, 1000] {
+        // Four probes, at least half a second apart, and the port's poll.
+        let turn = (millis(12) * (lid - 256)).max(millis(1500)) + millis(500);
+        for (latency, seed) in [10, 50].into_iter().flat_map(|latency| (0..10).map(move |seed| (latency, seed))) {
+            let mut world = lone_host(lid, latency..latency, seed).just_after(Upset::Reboot);
+            world.run(turn + millis(latency) * 5);
+            assert_eq!(world.cards[0].ports[0].traps.len(), 1, "LID {lid}, {latency} ms, seed {seed}");
+        }
+    }
+}
+
+#[test]
 fn an_sa_that_is_never_prompt_or_steady_is_asked_in_the_end() {
     let recovery = lone_host(20_000, 10..2400, 1).recover_from(Upset::Reboot);
     assert!(recovery.time_to(1.0).unwrap() <= HOUR / 2);
@@ -126,9 +139,11 @@ fn only_a_timely_answer_saves_the_next_probe() {
 
 #[test]
 fn a_small_fabric_is_looked_at_every_quarter_of_an_hour_whatever_its_lids() {
-    for (lid, microseconds) in [(2, 80), (500, 20_000), (40_000, 200)] {
+    for (lid, microseconds, latency) in
+        [(2, 80, 0), (500, 20_000, 0), (40_000, 200, 0), (40_000, 200, 1), (9000, 100, 20)]
+    {
         let query_cost = Duration::from_micros(microseconds);
-        let mut world = Fleet { query_cost, ..lone_host(lid, 0..0, 1) }.settled();
+        let mut world = Fleet { query_cost, ..lone_host(lid, latency..latency, 1) }.settled();
         world.run(HOUR * 24);
         let gaps = gaps(&world.cards[0].ports[0].queries);
         assert!(gaps.len() > 90 && gaps.iter().all(|gap| (HOUR / 8..=HOUR / 4).contains(gap)), "LID {lid}: {gaps:?}");
@@ -139,11 +154,12 @@ fn a_small_fabric_is_looked_at_every_quarter_of_an_hour_whatever_its_lids() {
 fn twenty_thousand_settled_ports_take_under_a_hundredth_of_an_sm_core() {
     const SAMPLING: u32 = 200;
     // On an SM like the measured one, and on faster ones.
-    for microseconds in [1433, 700, 350] {
+    for (microseconds, latency) in [(1433, 0..0), (700, 0..0), (350, 0..0), (1433, 0..2), (1433, 5..50)] {
         let lids = (SAMPLING / 2..20_000).step_by(SAMPLING as usize).map(Lid).collect();
-        let fleet = Fleet { lids, ..Fleet::new(0, Duration::from_micros(microseconds)) };
+        let latency = millis(latency.start)..millis(latency.end);
+        let fleet = Fleet { lids, latency, ..Fleet::new(0, Duration::from_micros(microseconds)) };
         let load = fleet.settled_load(HOUR * 24) * f64::from(SAMPLING);
-        assert!(load < 0.01, "{microseconds} microseconds a query: {load}");
+        assert!(load < 0.01, "{microseconds} microseconds a query, {:?} more: {load}", fleet.latency);
     }
 }
 

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use nodedescd::engine::{Inquiry, Request};
 use nodedescd::model::{
-    Answer, Fault, Job, LocalPort, PortError, PortState, Reply, SA_TIMEOUT, SaError, SmpError, Write, WriteError,
+    Fault, Job, LocalPort, PortError, PortState, Reply, SA_TIMEOUT, SaError, SmpError, Write, WriteError,
 };
 
 use super::card::{io_error, use_up};
@@ -101,6 +101,6 @@ impl World {
         let Job::Ask(port, _) = &job else { unreachable!("only queries go to the SA") };
         let Some(outcome) = inquiry.take(result) else { return self.send_to_sa(job, inquiry, fabric) };
         let record = self.fabrics[fabric].names[&port.adapter.traits.guid].clone();
-        self.finish(&job, Reply::Ask(port.number, outcome.map(|round_trip| Answer { record, round_trip })));
+        self.finish(&job, Reply::Ask(port.number, outcome.map(|round_trip| inquiry.answer(record, round_trip))));
     }
 }
