@@ -225,14 +225,17 @@ impl Runner {
         for (job, reply) in std::mem::take(&mut self.received) {
             let device = job.device().id;
             let text = match (&*job, &reply) {
-                // The worker has read it back. A new card is read, and watched, once it has been identified.
-                (Job::Write(_, write), Reply::Write(Ok(()))) if !self.watcher.is_watched(device) => {
-                    Ok(write.text.clone())
-                }
+                (Job::Write(_, write), Reply::Write(Ok(()))) if self.can_watch_later(device) => Ok(write.text.clone()),
                 _ => self.read(device),
             };
             self.handle(Event::Finished { device, reply, text });
         }
+    }
+
+    /// A worker reads back what it writes, so a new card need not be read, or watched, until it has been identified.
+    /// But with `mend` off, another program's text must be known before our next write.
+    fn can_watch_later(&self, device: DeviceId) -> bool {
+        !self.watcher.is_watched(device) && self.engine.settings().mend
     }
 
     fn read(&mut self, device: DeviceId) -> Result<Text, Fault> {

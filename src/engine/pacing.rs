@@ -170,7 +170,8 @@ impl SizeHint {
     pub fn verify_interval(&self, at: Attachment) -> Duration {
         let mut interval = (VERIFY_PER_LID * slot(at)).min(LONGEST_VERIFY);
         if let Some(query) = self.last_query {
-            let walk = query.saturating_sub(self.quickest_probe.unwrap_or_default());
+            // A probe that was the slower one met a queue, and is no sign of a small fabric.
+            let walk = query.abs_diff(self.quickest_probe.unwrap_or_default());
             // Both the number of ports and the cost of each one's query grow with the fabric.
             interval = backoff(SHORTEST_VERIFY, walk.div_duration_f64(SHORT_WALK), 2, interval);
         }
@@ -187,6 +188,14 @@ fn slot(at: Attachment) -> u32 {
 mod tests {
     use super::*;
     use crate::model::Lid;
+
+    #[test]
+    fn a_probe_that_met_a_queue_does_not_make_a_large_fabric_look_small() {
+        let mut hint = SizeHint::default();
+        let (round_trip, probe) = (Duration::from_micros(1600), Some(Duration::from_micros(2500)));
+        hint.record_answer(&Answer { record: (), round_trip, probe });
+        assert!(hint.verify_interval(Attachment { lid: Lid(20_000), lmc: 0, sm_lid: Lid(1) }) > SHORTEST_VERIFY * 20);
+    }
 
     #[test]
     fn a_port_with_many_lids_counts_as_one() {

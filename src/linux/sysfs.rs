@@ -1,6 +1,7 @@
 //! The parts of `/sys/class/infiniband` that never wait for firmware.
 
 use std::ffi::OsStr;
+use std::fmt::Display;
 use std::fs::{self, File};
 use std::io;
 use std::mem::MaybeUninit;
@@ -29,7 +30,7 @@ pub fn directory(root: &Root, name: &Text) -> PathBuf {
 }
 
 pub fn list(root: &Root) -> Result<Vec<(DeviceId, Text)>, Fault> {
-    Class::open(root)?.map_or(Ok(Vec::new()), |class| class.list())
+    Class::find(root)?.map_or(Ok(Vec::new()), |class| class.list())
 }
 
 /// The directory of all RDMA devices, held open, since walking a path is most of what sysfs costs. It pins no module.
@@ -41,21 +42,22 @@ pub(super) struct Class {
 }
 
 impl Class {
+    pub fn open(root: &Root) -> io::Result<Class> {
+        let directory = open(CWD, root.join(CLASS).as_os_str().as_bytes(), OFlags::PATH)?;
+        Ok(Class { root: root.clone(), devices: open(&directory, DEVICES, OFlags::PATH).ok(), directory })
+    }
+
     /// `None` without `ib_core`.
-    pub fn open(root: &Root) -> Result<Option<Class>, Fault> {
-        let (class, classes) = (root.join(CLASS), root.join(CLASSES));
-        match open(CWD, class.as_os_str().as_bytes(), OFlags::PATH) {
-            Ok(directory) => {
-                let devices = open(&directory, DEVICES, OFlags::PATH).ok();
-                Ok(Some(Class { root: root.clone(), directory, devices }))
-            }
+    pub fn find(root: &Root) -> Result<Option<Class>, Fault> {
+        let classes = root.join(CLASSES);
+        match Class::open(root) {
             Err(error) if error.kind() == io::ErrorKind::NotFound => match fs::metadata(&classes) {
                 Ok(_) => Ok(None),
                 Err(error) => {
                     Err(Fault::System(format!("cannot read {}: {error}; is sysfs mounted?", classes.display())))
                 }
             },
-            Err(error) => Err(cannot_read(&class, error)),
+            opened => opened.map(Some).map_err(|error| cannot_read(&root.join(CLASS), error)),
         }
     }
 
@@ -142,6 +144,6 @@ pub(super) fn read_attribute(file: &File) -> io::Result<Text> {
     Ok(Text::new(bytes[..length].strip_suffix(b"\n").unwrap_or(&bytes[..length])))
 }
 
-pub(super) fn cannot_read(path: &Path, error: io::Error) -> Fault {
+pub(super) fn cannot_read(path: &Path, error: impl Display) -> Fault {
     Fault::System(format!("cannot read {}: {error}", path.display()))
 }

@@ -1,6 +1,7 @@
 //! The calls that reach a card's firmware.
 
 use std::cell::OnceCell;
+use std::fmt::Display;
 use std::fs::File;
 use std::io::{self, Write as _};
 use std::os::fd::OwnedFd;
@@ -27,7 +28,7 @@ impl<'a> DeviceHandle<'a> {
     }
 
     pub fn write(&self, write: &Write) -> Result<(), WriteError> {
-        let opened = self.worker.class()?.open_in(self.identity, DESCRIPTION, OFlags::RDWR);
+        let opened = self.worker.class().and_then(|class| class.open_in(self.identity, DESCRIPTION, OFlags::RDWR));
         // The name may have passed to another card, which must not get this one's text.
         self.check_current()?;
         let cannot_open = |error| Fault::System(format!("cannot open {}: {error}", self.path(DESCRIPTION).display()));
@@ -61,36 +62,34 @@ impl<'a> DeviceHandle<'a> {
     }
 
     /// For messages.
-    pub(super) fn path(&self, name: &str) -> PathBuf {
+    fn path(&self, name: &str) -> PathBuf {
         sysfs::directory(&self.worker.root, &self.identity.name).join(name)
     }
 
-    /// Does `look` in the device's directory, which is opened once for all of a job's files. An error names `name`.
-    fn look<T>(&self, name: &str, look: impl FnOnce(&OwnedFd) -> io::Result<T>) -> Result<T, Fault> {
-        look(self.directory()?).map_err(|error| sysfs::cannot_read(&self.path(name), error))
+    pub(super) fn cannot_read(&self, name: &str, error: impl Display) -> Fault {
+        sysfs::cannot_read(&self.path(name), error)
     }
 
-    fn directory(&self) -> Result<&OwnedFd, Fault> {
+    /// Opened once for all of a job's files.
+    fn directory(&self) -> io::Result<&OwnedFd> {
         if let Some(directory) = self.directory.get() {
             return Ok(directory);
         }
-        let opened = self.worker.class()?.open_in(self.identity, "", OFlags::PATH);
-        let directory = opened.map_err(|error| sysfs::cannot_read(&self.path(""), error))?;
+        let directory = self.worker.class()?.open_in(self.identity, "", OFlags::PATH)?;
         Ok(self.directory.get_or_init(|| directory))
     }
 
-    pub(super) fn entries(&self, name: &str) -> Result<impl Iterator<Item = Text> + use<>, Fault> {
-        Ok(self.look(name, |directory| sysfs::entries(directory, name))?.into_iter().map(|(_, name)| name))
+    pub(super) fn entries(&self, name: &str) -> io::Result<impl Iterator<Item = Text> + use<>> {
+        Ok(sysfs::entries(self.directory()?, name)?.into_iter().map(|(_, name)| name))
     }
 
-    pub(super) fn text(&self, name: &str) -> Result<Text, Fault> {
-        self.look(name, |directory| {
-            sysfs::read_attribute(&sysfs::open(directory, name.as_bytes(), OFlags::RDONLY)?.into())
-        })
+    pub(super) fn text(&self, name: &str) -> io::Result<Text> {
+        sysfs::read_attribute(&sysfs::open(self.directory()?, name.as_bytes(), OFlags::RDONLY)?.into())
     }
 
     pub fn attribute(&self, name: &str) -> Result<String, Fault> {
-        Ok(self.text(name)?.to_string_lossy().trim_end().to_owned())
+        let text = self.text(name).map_err(|error| self.cannot_read(name, error))?;
+        Ok(text.to_string_lossy().trim_end().to_owned())
     }
 
     /// The last part of where a link leads.
@@ -104,7 +103,7 @@ impl<'a> DeviceHandle<'a> {
     }
 
     pub(super) fn check_current(&self) -> Result<(), Fault> {
-        self.worker.class()?.check_current(self.identity)
+        self.worker.class().or(Err(Fault::Unsettled))?.check_current(self.identity)
     }
 }
 

@@ -13,9 +13,8 @@ pub fn traits(device: &DeviceHandle<'_>) -> Result<Traits, Fault> {
 
 fn read_traits(device: &DeviceHandle<'_>) -> Result<Traits, Fault> {
     let guid = device.attribute("node_guid")?.parse();
-    let no_guid = |error| Fault::System(format!("cannot read {}: {error}", device.path("node_guid").display()));
     let mut traits = Traits {
-        guid: guid.map_err(no_guid)?,
+        guid: guid.map_err(|error| device.cannot_read("node_guid", error))?,
         driver: driver(device),
         is_virtual: is_virtual(device),
         is_sub_device: false,
@@ -40,8 +39,8 @@ fn read_traits(device: &DeviceHandle<'_>) -> Result<Traits, Fault> {
 }
 
 fn port_numbers(device: &DeviceHandle<'_>) -> Result<Vec<PortNumber>, Fault> {
-    let mut numbers: Vec<PortNumber> =
-        device.entries("ports")?.filter_map(|name| name.to_string_lossy().parse().ok()).collect();
+    let names = device.entries("ports").map_err(|error| device.cannot_read("ports", error))?;
+    let mut numbers: Vec<PortNumber> = names.filter_map(|name| name.to_string_lossy().parse().ok()).collect();
     numbers.sort_unstable();
     // The kernel makes the directory before it fills it.
     if numbers.is_empty() { Err(Fault::Unsettled) } else { Ok(numbers) }

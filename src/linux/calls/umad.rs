@@ -28,7 +28,7 @@ fn find(device: &DeviceHandle<'_>, port: PortNumber) -> io::Result<PathBuf> {
             && device.text(&format!("{SIBLINGS}/{umad}/ibdev")).is_ok_and(|name| name == device.identity.name)
             && device.attribute(&format!("{SIBLINGS}/{umad}/port")).is_ok_and(|number| number.parse() == Ok(port))
     };
-    let siblings = device.entries(SIBLINGS).into_iter().flatten();
+    let siblings = device.entries(SIBLINGS)?;
     let umad = siblings.map(|name| name.to_string_lossy().into_owned()).find(serves_port);
     Ok(device.worker.root.join("/dev/infiniband").join(umad.ok_or(io::ErrorKind::NotFound)?))
 }

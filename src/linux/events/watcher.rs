@@ -71,7 +71,7 @@ impl DeviceWatcher {
 
     /// What has changed since the last scan.
     pub fn scan(&mut self) -> Result<Vec<Change>, Fault> {
-        self.class = Class::open(&self.root)?;
+        self.class = Class::find(&self.root)?;
         let present = self.class.as_ref().map_or(Ok(Vec::new()), Class::list)?;
         // Both are in the order of the ids.
         let (mut gone, mut new, mut known) = (Vec::new(), Vec::new(), self.entries.iter().peekable());
@@ -128,7 +128,7 @@ impl DeviceWatcher {
         let entry = self.entries.get_mut(&id).filter(|entry| entry.is_sure).ok_or(Fault::Unsettled)?;
         let class = match &mut self.class {
             Some(class) => class,
-            none => none.insert(Class::open(&self.root)?.ok_or(Fault::Unsettled)?),
+            none => none.insert(Class::find(&self.root)?.ok_or(Fault::Unsettled)?),
         };
         let (Some(inotify), None) = (&self.inotify, &entry.watch) else {
             return read_current(class, &entry.identity);

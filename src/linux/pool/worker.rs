@@ -8,7 +8,6 @@ use zerocopy::{FromBytes, Immutable, IntoBytes};
 
 use crate::linux::root::Root;
 use crate::linux::sysfs::Class;
-use crate::model::Fault;
 
 /// The proof that we are in a forked worker, and so may block.
 pub struct Worker {
@@ -18,11 +17,11 @@ pub struct Worker {
 
 impl Worker {
     /// Opened once for all its jobs.
-    pub(in crate::linux) fn class(&self) -> Result<&Class, Fault> {
+    pub(in crate::linux) fn class(&self) -> io::Result<&Class> {
         if let Some(class) = self.class.get() {
             return Ok(class);
         }
-        let class = Class::open(&self.root)?.ok_or(Fault::Unsettled)?;
+        let class = Class::open(&self.root)?;
         Ok(self.class.get_or_init(|| class))
     }
 }

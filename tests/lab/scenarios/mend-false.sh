@@ -36,3 +36,14 @@ exits 0 nodedescd --once --format '%h forced-%d'
 for name in theirs factory; do named $name "node08 forced-$name"; done
 eventually 30 exits 0 nodedescd status --prometheus
 throughout 3 expect "node08 forced-theirs" card_name theirs
+
+# Another program's text is noticed, and stays, even on a card whose identification has yet to end.
+stop_daemon
+echo 'poll_seconds = 0' >>/etc/nodedescd.toml
+adapter unidentified A
+mkfifo /tmp/stalled
+mount --bind /tmp/stalled /sys/class/infiniband/unidentified/node_guid
+start_daemon
+eventually matches 'unidentified: named' daemon_log
+write_name unidentified "node08 HCA-5"
+eventually 30 matches 'unidentified: .*HCA-5.*so it stays' daemon_log
