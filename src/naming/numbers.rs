@@ -4,7 +4,7 @@
 //! shell's glob, so that mlx5_10 comes before mlx5_2. From then on a card keeps its number, since
 //! people find a card by it. Where nothing else remembers a number, the card's own text does.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, HashSet};
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
@@ -131,7 +131,7 @@ impl Numbering {
     }
 
     fn adopt_shown_numbers(&mut self, devices: &[Claimant<'_>], formats: &[&Format], host: Option<&Host>) {
-        let mut taken: BTreeSet<u32> = self.holders().map(|holder| holder.number).collect();
+        let mut taken: HashSet<u32> = self.holders().map(|holder| holder.number).collect();
         for device in devices {
             let (Some(text), None) = (device.text, self.number_of(device.identity.id)) else { continue };
             let guid = device.traits.map(|traits| traits.guid);
@@ -146,16 +146,18 @@ impl Numbering {
     }
 
     /// A card that has gone keeps its place, and so does a gap, until the numbers must change anyway.
+    /// `devices` are in the order of their names.
     fn count_as_openibd(&mut self, devices: &[Claimant<'_>], has_newcomers: bool) {
-        let names: BTreeSet<&Text> = devices.iter().map(|device| &device.identity.name).collect();
         if has_newcomers {
             // Its name, and so its place, has passed to another card.
-            self.gone.retain(|holder| !names.contains(&holder.name));
+            self.gone
+                .retain(|holder| devices.binary_search_by(|device| device.identity.name.cmp(&holder.name)).is_err());
         }
-        let all: BTreeSet<Text> =
-            names.into_iter().chain(self.gone.iter().map(|holder| &holder.name)).cloned().collect();
-        let ranks: BTreeMap<Text, u32> = all.into_iter().zip(1..).collect();
-        let rank = |name: &Text| ranks.get(name).copied().unwrap_or(0);
+        let names = devices.iter().map(|device| &device.identity.name).chain(self.gone.iter().map(|gone| &gone.name));
+        let mut names: Vec<Text> = names.cloned().collect();
+        names.sort_unstable();
+        names.dedup();
+        let rank = |name: &Text| names.binary_search(name).map_or(0, |index| index as u32 + 1);
         let in_order: Vec<&Holder> =
             devices.iter().filter_map(|device| self.present.get(&device.identity.id)).collect();
         let fit_the_order = in_order.is_sorted_by_key(|holder| holder.number)
