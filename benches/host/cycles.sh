@@ -11,7 +11,8 @@ cycle() {
     local count
     for ((count = 0; count < $1; count += ${#cards[@]})); do
         attach "${cards[@]}"
-        pause 0.1
+        # Until they have been identified, and so are watched.
+        pause 0.3
         rdma -b renames
         pause 0.1
         detach "${cards[@]}"
