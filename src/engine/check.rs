@@ -6,7 +6,8 @@ use std::time::Duration;
 
 use super::context::Context;
 use super::note::News;
-use super::pacing::{Probes, SizeHint};
+use super::pacing::Probes;
+use super::size_hint::SizeHint;
 use super::writer::Rewrite;
 use crate::config::Verify;
 use crate::model::{Answer, Attachment, Moment, PortError, QueryPlan, SaError, TRAP_GAP, Text, backoff};

@@ -17,6 +17,7 @@ mod port_poll;
 mod query_limit;
 mod replies;
 mod schedule;
+mod size_hint;
 mod snapshot;
 mod trap_limiter;
 mod verdict;

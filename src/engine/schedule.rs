@@ -12,8 +12,9 @@ use crate::model::{Job, LocalPort, Moment, Write, earliest};
 
 /// How long a repair's write waits for an SA to say what it held before.
 const ANSWER_PATIENCE: Duration = Duration::from_secs(1);
-/// A driver's cards have all come once none has for so long. If they keep coming, they wait no longer than the second.
+/// A driver's cards have all come once none has for so long.
 const ARRIVAL_GAP: Duration = Duration::from_millis(200);
+/// How long a card that has its name waits for that, if they keep coming.
 const LONGEST_ARRIVAL: Duration = Duration::from_secs(2);
 
 impl Device {
