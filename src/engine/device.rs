@@ -10,7 +10,9 @@ use super::port::Port;
 use super::port_poll::{PortPoll, Ports};
 use super::trap_limiter::TrapLimiter;
 use super::writer::{Rewrite, Writer};
-use crate::model::{Adapter, Fault, Identity, Moment, PortNumber, PortState, Text, Traits, Write, WriteError};
+use crate::model::{
+    Adapter, Fault, Identity, Moment, PortNumber, PortState, Text, Traits, Write, WriteError, earliest,
+};
 use crate::naming::Wanted;
 
 /// Once a call to the card is so late, we cannot tell what has become of its ports.
@@ -27,20 +29,11 @@ pub(super) enum Access {
     SubDevice,
 }
 
-/// A card gets one at a time.
-pub(super) struct Call {
-    pub kind: CallKind,
+pub(super) struct RunningWrite {
+    pub write: Write,
     pub since: Moment,
-}
-
-pub(super) enum CallKind {
-    Identify,
-    /// `has_rival` once other text has been seen on the card meanwhile.
-    Write {
-        write: Write,
-        has_rival: bool,
-    },
-    ReadPorts,
+    /// Other text has been seen on the card meanwhile.
+    pub has_rival: bool,
 }
 
 pub(super) struct Device {
@@ -54,7 +47,10 @@ pub(super) struct Device {
     pub access: Access,
     pub ports: Ports,
     pub poll: PortPoll,
-    pub call: Option<Call>,
+    /// A card gets one write at a time, and one call that identifies it or reads its ports. A write does not wait
+    /// for that call: it goes through RDMA netlink, which on older kernels one sick card blocks for all.
+    pub writing: Option<RunningWrite>,
+    pub reading_since: Option<Moment>,
     /// The SMI sub-device that has this card's QP0.
     pub smi: Option<Adapter>,
     /// Since when the card has needed a write.
@@ -80,7 +76,8 @@ impl Device {
             access: Access::Writable,
             ports: Ports::Unread,
             poll: PortPoll::new(now),
-            call: None,
+            writing: None,
+            reading_since: None,
             smi: None,
             wrong_since: None,
             renames: 0,
@@ -120,8 +117,9 @@ impl Device {
         self.access == Access::Writable && self.writer.wanted != Wanted::Excluded
     }
 
-    pub fn is_writing(&self) -> bool {
-        matches!(self.call, Some(Call { kind: CallKind::Write { .. }, .. }))
+    /// When the oldest call that is still running began.
+    pub fn busy_since(&self) -> Option<Moment> {
+        earliest([self.reading_since, self.writing.as_ref().map(|running| running.since)])
     }
 
     /// Tries again at once whatever has failed: if `only_races`, just for the device's being in mid-change.
@@ -168,7 +166,7 @@ impl Device {
             Err(Fault::Unsettled) => return,
             Err(fault) => return self.text_unreadable(fault, context),
         };
-        if let Some(Call { kind: CallKind::Write { write, has_rival }, .. }) = &mut self.call {
+        if let Some(RunningWrite { write, has_rival, .. }) = &mut self.writing {
             // Which write came last is settled when ours has ended.
             if text != write.text && text != self.writer.text && Some(&text) != write.variant.as_ref() {
                 *has_rival = true;

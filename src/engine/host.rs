@@ -246,12 +246,12 @@ impl Engine {
             self.devices.values().map(Box::as_ref).filter(|device| device.access != Access::SubDevice).collect();
         devices.sort_by_key(|device| order(&device.identity.name));
         let survey = |device: &Device| {
-            let ports = match (&device.unreadable, &device.ports, &device.call) {
+            let ports = match (&device.unreadable, &device.ports, device.busy_since()) {
                 (Some(failing), ..) => Err(failing.error.clone()),
                 _ if device.is_ethernet() => Ok(Vec::new()),
                 (_, Ports::Failing { why, .. }, _) => Err(why.clone()),
                 (_, Ports::Read(ports), _) => Ok(ports.iter().map(|port| (port.number, port.reading())).collect()),
-                (_, Ports::Unread, Some(call)) => Err(Fault::Hung(self.context.now.since(call.since))),
+                (_, Ports::Unread, Some(since)) => Err(Fault::Hung(self.context.now.since(since))),
                 (_, Ports::Unread, None) => Err(Fault::Unsettled),
             };
             DevicePorts { identity: device.identity.clone(), adapter: device.adapter(), ports }

@@ -2,7 +2,7 @@
 
 use super::check::SM_REACTION;
 use super::context::Context;
-use super::device::{Access, Call, CallKind, Device, OVERDUE, PERSISTENT, RACES};
+use super::device::{Access, Device, OVERDUE, PERSISTENT, RACES, RunningWrite};
 use super::note::News;
 use super::port::Port;
 use super::port_poll::{PortPoll, Ports};
@@ -18,19 +18,19 @@ impl Device {
             Reply::Ask(number, outcome) => self.query_finished(number, outcome, context),
             Reply::Trap(number, outcome) => self.trap_finished(number, &outcome, context),
             Reply::Identify(traits) => {
-                self.end_call(context);
+                self.end_read(context);
                 self.identified(traits, &text, context);
             }
             Reply::Write(outcome) => {
-                if let Some(Call { kind: CallKind::Write { write, has_rival }, since }) = self.end_call(context) {
-                    if has_rival || outcome.is_err() {
+                if let Some(RunningWrite { write, since, has_rival }) = self.writing.take() {
+                    if has_rival || outcome.is_err() || since + OVERDUE <= context.now {
                         self.recheck(context);
                     }
                     self.write_finished(write, since, outcome, context);
                 }
             }
             Reply::ReadPorts(outcome) => {
-                self.end_call(context);
+                self.end_read(context);
                 self.ports_read(outcome, context);
             }
         }
@@ -38,12 +38,10 @@ impl Device {
         self.log_failing_write(context);
     }
 
-    fn end_call(&mut self, context: &Context) -> Option<Call> {
-        let call = self.call.take()?;
-        if call.since + OVERDUE <= context.now {
+    fn end_read(&mut self, context: &Context) {
+        if self.reading_since.take().is_some_and(|since| since + OVERDUE <= context.now) {
             self.recheck(context);
         }
-        Some(call)
     }
 
     fn identified(&mut self, traits: Result<Traits, Fault>, text: &Result<Text, Fault>, context: &mut Context) {

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use super::check::{Belief, Step};
 use super::context::Context;
-use super::device::{Access, Call, CallKind, Device, OVERDUE};
+use super::device::{Access, Device, OVERDUE, RunningWrite};
 use super::port::{Action, Port};
 use super::port_poll::Ports;
 use super::writer::Rewrite;
@@ -46,8 +46,7 @@ impl Device {
 
     /// When the call that is running, or else the read of the ports that is due, will be overdue.
     pub fn overdue_at(&self, context: &Context) -> Option<Moment> {
-        let since = self.call.as_ref().map(|call| call.since);
-        Some(earliest([since, self.next_port_read(context)])? + OVERDUE)
+        Some(earliest([self.busy_since(), self.next_port_read(context)])? + OVERDUE)
     }
 
     /// When the write of a repair may follow its queries.
@@ -74,7 +73,8 @@ impl Device {
     fn next_step(&self, port: &Port, query_at: Moment, context: &Context) -> Option<Moment> {
         let (step, at) = port.next()?;
         // An SM is not asked about, or pointed at, text that is about to be replaced.
-        let is_text_settled = || self.writer.is_right(context) && !self.is_writing() && self.writer.rewrite.is_none();
+        let is_text_settled =
+            || self.writer.is_right(context) && self.writing.is_none() && self.writer.rewrite.is_none();
         if !self.is_tended() || !self.has_text || context.duties.mends && !is_text_settled() {
             return None;
         }
@@ -88,16 +88,14 @@ impl Device {
     }
 
     pub fn deadline(&self, query_at: Moment, context: &Context) -> Option<Moment> {
-        let next_call = match &self.call {
+        let next_read = match self.busy_since() {
             // Nothing starts then, but the verdicts change.
-            Some(call) => Some(call.since + OVERDUE).filter(|&at| at > context.now),
-            None => {
-                let write_at = self.next_write(context).map(|(_, at)| at);
-                earliest([write_at, self.next_identification(context), self.next_port_read(context)])
-            }
+            Some(since) => Some(since + OVERDUE).filter(|&at| at > context.now),
+            None => earliest([self.next_identification(context), self.next_port_read(context)]),
         };
+        let next_write = if self.writing.is_some() { None } else { self.next_write(context).map(|(_, at)| at) };
         let ports = self.ports().iter().map(|port| self.next_step(port, query_at, context));
-        earliest(ports.chain([next_call, self.next_restore(context)]))
+        earliest(ports.chain([next_read, next_write, self.next_restore(context)]))
     }
 
     /// Starts one thing that is due, if there is any.
@@ -127,26 +125,27 @@ impl Device {
                 Action::Write(rewrite) => self.writer.request(rewrite),
             }
         }
-        if self.call.is_some() {
+        if self.writing.is_some() {
             return None;
         }
-        let (kind, job) = match self.next_write(context) {
-            Some((write, at)) if at <= now => {
-                (CallKind::Write { write: write.clone(), has_rival: false }, Job::Write(self.identity.clone(), write))
+        if let Some((write, _)) = self.next_write(context).filter(|&(_, at)| at <= now) {
+            self.writing = Some(RunningWrite { write: write.clone(), since: now, has_rival: false });
+            return Some(Job::Write(self.identity.clone(), write));
+        }
+        let job = if self.reading_since.is_some() {
+            return None;
+        } else if is_due(self.next_identification(context)) {
+            Job::Identify(self.identity.clone())
+        } else if is_due(self.next_port_read(context)) {
+            if is_due(self.overdue_at(context)) {
+                self.recheck(context);
             }
-            _ if is_due(self.next_identification(context)) => {
-                (CallKind::Identify, Job::Identify(self.identity.clone()))
-            }
-            _ if is_due(self.next_port_read(context)) => {
-                if is_due(self.overdue_at(context)) {
-                    self.recheck(context);
-                }
-                self.poll.due_at = None;
-                (CallKind::ReadPorts, Job::ReadPorts(self.adapter()?))
-            }
-            _ => return None,
+            self.poll.due_at = None;
+            Job::ReadPorts(self.adapter()?)
+        } else {
+            return None;
         };
-        self.call = Some(Call { kind, since: now });
+        self.reading_since = Some(now);
         Some(job)
     }
 }

@@ -101,10 +101,10 @@ fn is_card_concluded(device: &Device, context: &Context) -> bool {
         _ if !device.needs_port_reads(context) => true,
         Ports::Unread => false,
         Ports::Read(_) => true,
-        Ports::Failing { .. } => !waits_for_success && device.call.is_none(),
+        Ports::Failing { .. } => !waits_for_success && device.busy_since().is_none(),
     };
     let is_done = || {
-        let is_idle = device.call.is_none() && !device.awaits_restore && device.next_write(context).is_none();
+        let is_idle = device.busy_since().is_none() && !device.awaits_restore && device.next_write(context).is_none();
         is_idle && device.writer.is_right(context)
     };
     has_ports && (!waits_for_success || is_done())
@@ -124,8 +124,8 @@ fn unverified(reason: Reason) -> Judgement {
 }
 
 fn slow_call(device: &Device, context: &Context, otherwise: Reason) -> Reason {
-    match &device.call {
-        Some(call) if context.now.since(call.since) >= SLOW_CALL => Reason::FirmwareHung,
+    match device.busy_since() {
+        Some(since) if context.now.since(since) >= SLOW_CALL => Reason::FirmwareHung,
         _ => otherwise,
     }
 }
@@ -163,7 +163,7 @@ fn judge_card(device: &Device, context: &Context) -> Option<Judgement> {
 /// Why the ports' last reading cannot be trusted, if that is so.
 fn blindness(device: &Device, context: &Context) -> Option<Reason> {
     if device.overdue_at(context).is_some_and(|at| at <= context.now) {
-        return Some(if device.call.is_some() { Reason::FirmwareHung } else { Reason::NotReadYet });
+        return Some(if device.busy_since().is_some() { Reason::FirmwareHung } else { Reason::NotReadYet });
     }
     match &device.ports {
         Ports::Failing { why, .. } => Some(Reason::Unreadable(why.clone())),

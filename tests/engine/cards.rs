@@ -63,6 +63,26 @@ fn hung_cards_delay_no_other() {
 }
 
 #[test]
+fn no_write_waits_for_a_netlink_that_another_card_blocks() {
+    let mut world = World::new(1, 7);
+    world.add_host("(none)", Settings::default(), Duties::DAEMON, Pacing::DAEMON);
+    world.add_card(0, "mlx5_0", &[Cable::Active(0)]);
+    world.cards[0].netlink_hang = seconds(60);
+    world.attach(0);
+    // While it is being identified, and then while its ports are being read.
+    for (pause, name) in [(1, "node07"), (70, "node08")] {
+        world.run(seconds(pause));
+        world.set_hostname(0, name);
+        world.run(millis(10));
+        assert_eq!(world.sm_name(0, 0), format!("{name} mlx5_0"));
+        assert_eq!(verdicts(&mut world), [Verdict::Unverified]);
+    }
+    world.cards[0].netlink_hang = Duration::ZERO;
+    world.run(seconds(70));
+    assert_eq!((verdicts(&mut world), world.cards[0].writes.len()), (vec![Verdict::Right], 2));
+}
+
+#[test]
 fn passing_errors_are_retried_with_back_off_and_reported_once() {
     let mut world = one_card(Settings::default());
     world.cards[0].failing_writes = 6;

@@ -25,6 +25,7 @@ enum Mishap {
     FailPortReads(usize, u32),
     FailTextReads(usize, u32),
     Hang(usize, u64),
+    BlockNetlink(u64),
     Repair,
     Hint,
 }
@@ -47,6 +48,7 @@ fn mishap() -> impl Strategy<Value = Mishap> {
         1 => (card(), port(), 0..6_u32).prop_map(|(card, port, count)| Mishap::LoseQueries(card, port, count)),
         1 => (card(), 0..6_u32).prop_map(|(card, count)| Mishap::FailWrites(card, count)),
         1 => (card(), prop::sample::select(vec![0, 3, 60])).prop_map(|(card, seconds)| Mishap::Hang(card, seconds)),
+        1 => prop::sample::select(vec![0, 3, 60]).prop_map(Mishap::BlockNetlink),
         1 => (card(), 0..40_u32).prop_map(|(card, count)| Mishap::FailPortReads(card, count)),
         1 => (card(), 0..6_u32).prop_map(|(card, count)| Mishap::FailTextReads(card, count)),
         1 => Just(Mishap::Hint),
@@ -75,6 +77,7 @@ fn befall(world: &mut World, mishap: Mishap) {
         Mishap::LoseQueries(card, port, count) => world.cards[card].ports[port].lose_queries = count,
         Mishap::FailWrites(card, count) => world.cards[card].failing_writes = count,
         Mishap::Hang(card, length) => world.cards[card].hang = seconds(length),
+        Mishap::BlockNetlink(length) => world.cards.iter_mut().for_each(|card| card.netlink_hang = seconds(length)),
         Mishap::FailPortReads(card, count) => world.cards[card].failing_port_reads = count,
         Mishap::FailTextReads(card, count) => world.cards[card].failing_text_reads = count,
         Mishap::Repair => [Event::RepairBegan, Event::RepairEnded].into_iter().for_each(|event| world.tell(0, event)),
@@ -130,6 +133,7 @@ proptest! {
         world.fabrics.iter_mut().for_each(|sm| sm.refusal = None);
         for card in 0..CARDS {
             (world.cards[card].hang, world.cards[card].failing_port_reads) = (Duration::ZERO, 0);
+            world.cards[card].netlink_hang = Duration::ZERO;
             (0..2).for_each(|port| world.plug(card, port, Cable::Active(port)));
         }
         world.run_watched(seconds(60), |world| evidence.check(world));

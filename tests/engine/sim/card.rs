@@ -40,6 +40,8 @@ pub struct Card {
     pub failing_guid_reads: u32,
     /// Added to every call that reaches firmware.
     pub hang: Duration,
+    /// Added to every call that goes through RDMA netlink, as when another card blocks that.
+    pub netlink_hang: Duration,
 
     pub writes: Vec<Moment>,
     pub port_reads: u32,
@@ -71,6 +73,7 @@ impl Card {
             failing_text_reads: 0,
             failing_guid_reads: 0,
             hang: Duration::ZERO,
+            netlink_hang: Duration::ZERO,
             writes: Vec::new(),
             port_reads: 0,
         }

@@ -253,8 +253,13 @@ impl World {
         assert!(deadline.is_none_or(|deadline| deadline > self.now), "the engine would spin");
         self.set_alarm(index, deadline);
         for job in jobs {
-            let hang =
-                if matches!(job, Job::Identify(_)) { Duration::ZERO } else { self.cards[self.card_of(&job)].hang };
+            let card = &self.cards[self.card_of(&job)];
+            let hang = match job {
+                Job::Identify(_) => card.netlink_hang,
+                Job::Write(..) => card.hang,
+                // Each begins by reading the port.
+                Job::ReadPorts(_) | Job::Ask(..) | Job::Trap(..) => card.netlink_hang + card.hang,
+            };
             self.plan(self.now + CALL_TIME + hang, Happening::Perform(job));
         }
     }

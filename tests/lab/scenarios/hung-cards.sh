@@ -11,6 +11,8 @@ start_daemon
 eventually expect "node07 mlx5_2" sm_name mlx5_2
 hostname node08
 eventually expect "node08 mlx5_2" sm_name mlx5_2
+# A write waits for no read of the ports, which on older kernels another card can block.
+eventually expect "node08 mlx5_1" card_name mlx5_1
 
 # Through a pipe, which a process that was left behind would keep open.
 exits 1 bash -o pipefail -c 'nodedescd --once --timeout 10 2>&1 | cat'
