@@ -115,7 +115,7 @@ impl Class {
 
 /// As in `0000:3b:00.1`.
 fn is_pci_address(text: &[u8]) -> bool {
-    matches!(text, [.., b':', _, _, b':', _, _, b'.', _])
+    text.iter().filter(|byte| !byte.is_ascii_hexdigit()).eq(b"::.")
 }
 
 pub(super) fn open(directory: impl AsFd, path: &[u8], flags: OFlags) -> io::Result<OwnedFd> {

@@ -60,6 +60,13 @@ fn a_scan_tells_only_of_what_has_come_gone_or_been_renamed() {
 }
 
 #[test]
+fn a_parent_whose_name_only_ends_like_a_pci_address_is_none() {
+    let tree = Tree::new();
+    add_device(&tree, "pci0000:3a/0000:3b:00.1/port:zz:zz.z", "a", 1);
+    assert_eq!(seen(&mut DeviceWatcher::new(tree.root()))[0].pci_address.as_deref(), Some("0000:3b:00.1"));
+}
+
+#[test]
 fn a_card_that_has_gone_no_longer_shares_its_parent() {
     let tree = Tree::new();
     ["a", "b"].into_iter().for_each(|name| add_device(&tree, "function", name, 1));
