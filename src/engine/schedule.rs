@@ -132,9 +132,10 @@ impl Device {
             self.writing = Some(RunningWrite { write: write.clone(), since: now, has_rival: false });
             return Some(Job::Write(self.identity.clone(), write));
         }
-        let job = if self.reading_since.is_some() {
+        if self.reading_since.is_some() {
             return None;
-        } else if is_due(self.next_identification(context)) {
+        }
+        let job = if is_due(self.next_identification(context)) {
             Job::Identify(self.identity.clone())
         } else if is_due(self.next_port_read(context)) {
             if is_due(self.overdue_at(context)) {

@@ -19,7 +19,7 @@ const SHORTEST: usize = DIGEST_BYTES + 1;
 const HOST_LIMITS: [usize; 6] = [usize::MAX, 40, 32, 24, 16, SHORTEST];
 
 enum Part<'a> {
-    Fixed(&'a str),
+    Fixed(Cow<'a, str>),
     Host(Cow<'a, str>),
     Device(Cow<'a, str>),
 }
@@ -48,7 +48,7 @@ impl<'a> Fields<'a> {
     fn fill(&self, piece: &'a Piece) -> Result<Part<'a>, Missing> {
         let name = || clean(self.device.name.to_string_lossy());
         Ok(match piece {
-            Piece::Literal(text) => Part::Fixed(text),
+            Piece::Literal(text) => Part::Fixed(text.into()),
             Piece::Host => Part::Host(clean(self.host.ok_or(Missing::Host)?.short().into())),
             Piece::FullHost => Part::Host(clean(self.host.ok_or(Missing::Host)?.full().into())),
             Piece::Device => Part::Device(name()),
@@ -79,8 +79,7 @@ impl<'a> Draft<'a> {
         const UNKNOWN: &str = "\u{1}";
         let fill = |piece: &Piece| match fields.fill(piece) {
             _ if *piece == Piece::Number => NUMBER.to_owned(),
-            Ok(Part::Fixed(text)) => text.to_owned(),
-            Ok(Part::Host(text) | Part::Device(text)) => text.into_owned(),
+            Ok(Part::Fixed(text) | Part::Host(text) | Part::Device(text)) => text.into_owned(),
             Err(_) => UNKNOWN.to_owned(),
         };
         let (pattern, text): (String, _) = (format.pieces().iter().map(fill).collect(), text.to_string_lossy());
@@ -96,8 +95,7 @@ impl<'a> Draft<'a> {
     fn excess(&self, host_limit: usize) -> usize {
         let lengths = self.parts.iter().map(|part| match part {
             Part::Host(text) => text.len().min(host_limit),
-            Part::Fixed(text) => text.len(),
-            Part::Device(text) => text.len(),
+            Part::Fixed(text) | Part::Device(text) => text.len(),
         });
         lengths.sum::<usize>().saturating_sub(MAX_BYTES)
     }
@@ -110,7 +108,7 @@ impl<'a> Draft<'a> {
             let kept = match part {
                 Part::Host(host) => abbreviate(host, measure.host_limit),
                 Part::Device(device) => Cow::from(&**device),
-                Part::Fixed(fixed) if to_cut == 0 => Cow::from(*fixed),
+                Part::Fixed(fixed) if to_cut == 0 => Cow::from(&**fixed),
                 Part::Fixed(fixed) => {
                     let kept = shorten_fixed(fixed, to_cut);
                     to_cut = to_cut.saturating_sub(fixed.len() - kept.len());
