@@ -5,6 +5,7 @@ mod hostnames;
 mod netlink;
 mod pool;
 mod socket;
+mod trap_gap;
 
 use std::fs;
 use std::path::PathBuf;

@@ -5,7 +5,7 @@ use std::io;
 use std::os::linux::net::SocketAddrExt;
 use std::os::unix::ffi::OsStrExt;
 use std::os::unix::net::{SocketAddr, UnixDatagram};
-use std::time::{Duration, SystemTime};
+use std::time::Duration;
 
 use rustix::fs::{FlockOperation, flock};
 
@@ -29,7 +29,7 @@ pub fn keep(
         Ok(Some(file)) => {
             let sent = send();
             // Again, in case the sending was held up.
-            note_time(&file).ok();
+            run_dir::note_time(&file).ok();
             sent
         }
         Ok(None) => Err(TrapError::TooSoon),
@@ -47,16 +47,12 @@ pub fn keep(
 fn open_turn(worker: &Worker, name: &str) -> io::Result<Option<File>> {
     let file = run_dir::open_private(&worker.root, name)?;
     flock(&file, FlockOperation::LockExclusive)?;
-    let last = Moment(file.metadata()?.modified()?.duration_since(SystemTime::UNIX_EPOCH).unwrap_or_default());
-    if (last..last + GAP).contains(&clock::now()) {
+    let is_recent = |at: Moment| (at..at + GAP).contains(&clock::now());
+    // A trap's note may have gone with the directory.
+    if is_recent(run_dir::noted_time(&file)?) || run_dir::remade_at(&worker.root).is_some_and(is_recent) {
         return Ok(None);
     }
     // Before sending, in case we are killed.
-    note_time(&file)?;
+    run_dir::note_time(&file)?;
     Ok(Some(file))
-}
-
-/// The monotonic time goes into the file's own time stamp, which a full file system still takes.
-fn note_time(file: &File) -> io::Result<()> {
-    file.set_modified(SystemTime::UNIX_EPOCH + clock::now().0)
 }

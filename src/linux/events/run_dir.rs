@@ -3,17 +3,41 @@
 use std::fs::{self, File, OpenOptions, Permissions};
 use std::io::{self, Read, Write};
 use std::os::unix::fs::{OpenOptionsExt, PermissionsExt};
+use std::sync::atomic::Ordering;
+use std::time::SystemTime;
 
+use crate::linux::clock;
 use crate::linux::root::{RUN_DIRECTORY, Root};
+use crate::model::Moment;
+
+const REMADE: &str = "remade";
 
 /// Anyone may enter it, whatever the umask.
 pub(in crate::linux) fn create(root: &Root) -> io::Result<()> {
     let directory = root.join(RUN_DIRECTORY);
-    if directory.is_dir() {
-        return Ok(());
+    if !directory.is_dir() {
+        fs::create_dir_all(&directory)?;
+        fs::set_permissions(directory, Permissions::from_mode(0o755))?;
+        if root.had_run_directory.load(Ordering::Relaxed) {
+            note_time(&File::create(root.run_file(REMADE))?)?;
+        }
     }
-    fs::create_dir_all(&directory)?;
-    fs::set_permissions(directory, Permissions::from_mode(0o755))
+    root.had_run_directory.store(true, Ordering::Relaxed);
+    Ok(())
+}
+
+/// When the directory was made again after its removal, and so what it held until then is unknown.
+pub(in crate::linux) fn remade_at(root: &Root) -> Option<Moment> {
+    noted_time(&File::open(root.run_file(REMADE)).ok()?).ok()
+}
+
+/// The monotonic time goes into the file's own time stamp, which a full file system still takes.
+pub(in crate::linux) fn note_time(file: &File) -> io::Result<()> {
+    file.set_modified(SystemTime::UNIX_EPOCH + clock::now().0)
+}
+
+pub(in crate::linux) fn noted_time(file: &File) -> io::Result<Moment> {
+    Ok(Moment(file.metadata()?.modified()?.duration_since(SystemTime::UNIX_EPOCH).unwrap_or_default()))
 }
 
 /// For root alone, since whoever can open a file can lock it.
