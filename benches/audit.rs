@@ -81,7 +81,7 @@ fn measure(hosts: u16, bad_percent: u16, format: &str) {
 
 /// Through the product's own fork and pipe. Also gives the worker's peak memory.
 fn in_worker<Reply: Serialize + DeserializeOwned + 'static>(call: impl Fn() -> Reply + 'static) -> (Reply, f64) {
-    let pool = Pool::new(Root::system());
+    let pool = Pool::new(Root::new("/"));
     let run = pool.run(Duration::from_secs(60), move |_| (call(), PeakAtEnd::default()));
     let (reply, PeakAtEnd(peak)) = block_on(async { Ok(run.await) }).unwrap().unwrap();
     (reply, peak)

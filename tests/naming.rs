@@ -3,13 +3,13 @@
 use std::collections::BTreeSet;
 
 use nodedescd::config::Sources;
-use nodedescd::model::{DeviceId, Driver, Guid, Identity, Text, Traits};
-use nodedescd::naming::{self, Candidate, Format, Host, Plan, Rules, Wanted, Warning, description};
+use nodedescd::model::{DeviceId, Driver, Guid, Identity, Properties, Text};
+use nodedescd::naming::{self, Candidate, Format, Hostname, NameWarning, Plan, Rules, Wanted, description};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
 /// Those called `mlx…` have a PCI address, `…vf` are virtual functions, and `rxe…` are Ethernet.
-fn device(number: u64, name: &str) -> (Identity, Traits) {
+fn device(number: u64, name: &str) -> (Identity, Properties) {
     let pci_address = name.starts_with("mlx").then(|| format!("0000:3b:00.{number}"));
     let identity = Identity {
         id: DeviceId(number),
@@ -23,11 +23,12 @@ fn device(number: u64, name: &str) -> (Identity, Traits) {
     let (guid, is_virtual) = (Guid(0x0002_c903_00a1_b200 + number), name.ends_with("vf"));
     (
         identity,
-        Traits {
+        Properties {
             guid,
             driver: Driver::Other,
             is_virtual,
             is_sub_device: false,
+            is_board_internal: false,
             index: None,
             infiniband_ports,
             ethernet_ports,
@@ -36,13 +37,13 @@ fn device(number: u64, name: &str) -> (Identity, Traits) {
 }
 
 fn plan_with(rules: &Rules, host: &str, devices: &[&str]) -> Plan {
-    let devices: Vec<(Identity, Traits)> = (0..).zip(devices).map(|(number, name)| device(number, name)).collect();
-    let candidates = (1..).zip(&devices).map(|(number, (identity, traits))| Candidate {
+    let devices: Vec<(Identity, Properties)> = (0..).zip(devices).map(|(number, name)| device(number, name)).collect();
+    let candidates = (1..).zip(&devices).map(|(number, (identity, properties))| Candidate {
         identity,
-        traits: Some(traits),
+        properties: Some(properties),
         number: Some(number),
     });
-    naming::plan(rules, Host::real(host, &[]).as_ref(), &candidates.collect::<Vec<_>>())
+    naming::plan(rules, Hostname::real(host, &[]).as_ref(), &candidates.collect::<Vec<_>>())
 }
 
 fn rules(file: &str) -> Rules {
@@ -53,7 +54,7 @@ fn plan(format: &str, host: &str, devices: &[&str]) -> Plan {
     plan_with(&Rules { format: Format::lenient(format).0, devices: Vec::new() }, host, devices)
 }
 
-fn warnings_of(plan: &Plan) -> BTreeSet<Warning> {
+fn warnings_of(plan: &Plan) -> BTreeSet<NameWarning> {
     naming::warnings(&plan.wanted, plan.is_shortened)
 }
 
@@ -89,7 +90,7 @@ fn an_address_keeps_what_tells_hosts_apart_and_digits_are_a_name() {
     ] {
         assert_eq!(names("%h %d", host, &["d"]), [format!("{short} d")]);
     }
-    assert!(Host::real("192.0.2.6", &["192.0.2.5".to_owned()]).is_some());
+    assert!(Hostname::real("192.0.2.6", &["192.0.2.5".to_owned()]).is_some());
 }
 
 #[test]
@@ -123,11 +124,11 @@ fn a_name_waits_for_the_traits_only_if_it_depends_on_them() {
     for (file, name) in [
         ("", "n mlx5_0"),
         ("device = [{ name = 'qib*', virtual = true, exclude = true }]", "n mlx5_0"),
-        ("device = [{ virtual = true, exclude = true }]", "AwaitingTraits"),
-        ("format = '%h %g'", "AwaitingTraits"),
+        ("device = [{ virtual = true, exclude = true }]", "AwaitingProperties"),
+        ("format = '%h %g'", "AwaitingProperties"),
     ] {
-        let candidate = Candidate { identity: &identity, traits: None, number: None };
-        assert_eq!(texts(&naming::plan(&rules(file), Host::real("n", &[]).as_ref(), &[candidate])), [name]);
+        let candidate = Candidate { identity: &identity, properties: None, number: None };
+        assert_eq!(texts(&naming::plan(&rules(file), Hostname::real("n", &[]).as_ref(), &[candidate])), [name]);
     }
 }
 
@@ -161,7 +162,7 @@ fn placeholders_are_no_hostname() {
     }
     assert_eq!(names("%h %d", "localhost-db1", &["d"]), ["localhost-db1 d"]);
     assert_eq!(names("rack7 %d", "localhost", &["d"]), ["rack7 d"]);
-    assert_eq!(Host::real("Golden.example", &["golden".to_owned()]), None);
+    assert_eq!(Hostname::real("Golden.example", &["golden".to_owned()]), None);
 }
 
 #[test]
@@ -196,12 +197,12 @@ fn one_devices_long_format_cuts_no_other_format() {
 fn troublesome_names_are_warned_of() {
     let warnings = |format| Vec::from_iter(warnings_of(&plan(format, "n", &["a", "b"])));
     assert_eq!(warnings("%h %d"), []);
-    assert_eq!(warnings("%h-%d"), [Warning::NotTwoWords]);
-    assert_eq!(warnings("\"%h %d\""), [Warning::Quotes]);
-    assert_eq!(warnings("localhost %d"), [Warning::Nameless]);
-    assert_eq!(warnings("%h %d "), [Warning::StrayBlank]);
-    assert_eq!(warnings("%h HCA-1"), [Warning::Duplicate]);
-    assert_eq!(warnings(&format!("%h {}%d", "x".repeat(70))), [Warning::Shortened]);
+    assert_eq!(warnings("%h-%d"), [NameWarning::NotTwoWords]);
+    assert_eq!(warnings("\"%h %d\""), [NameWarning::Quotes]);
+    assert_eq!(warnings("localhost %d"), [NameWarning::Nameless]);
+    assert_eq!(warnings("%h %d "), [NameWarning::StrayBlank]);
+    assert_eq!(warnings("%h HCA-1"), [NameWarning::Duplicate]);
+    assert_eq!(warnings(&format!("%h {}%d", "x".repeat(70))), [NameWarning::Shortened]);
 }
 
 #[test]

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use nodedescd::engine::{Actions, Reason, Row, Verdict};
 use nodedescd::model::{Attachment, DeviceId, Exit, Guid, Lid, Moment, SaError, Text};
-use nodedescd::output::advice::Remark;
+use nodedescd::output::advice::Note;
 use nodedescd::output::errors::Explain;
 use nodedescd::output::{Report, Source};
 
@@ -29,7 +29,7 @@ fn row(device: &str, verdict: Verdict, sm: Option<&str>, reason: Option<Reason>)
 }
 
 fn report(rows: Vec<Row>) -> Report {
-    Report { rows, source: Source::Fresh, remarks: Vec::new(), sm_guids: BTreeMap::new(), cards: None }
+    Report { rows, source: Source::Fresh, notes: Vec::new(), sm_guids: BTreeMap::new(), cards: None }
 }
 
 #[test]
@@ -40,7 +40,7 @@ fn the_table_spells_out_only_what_differs_and_obeys_no_text() {
         row("mlx5_2", Verdict::Stale, Some(""), Some(Reason::NotMended)),
         row("mlx5_3", Verdict::Down, None, None),
     ];
-    insta::assert_snapshot!(Report { remarks: vec![Remark::Settings("a note".to_owned())], ..report(rows) }, @r#"
+    insta::assert_snapshot!(Report { notes: vec![Note::Settings("a note".to_owned())], ..report(rows) }, @r#"
     4 ports: 1 right, 2 stale, 1 down
 
     DEVICE  PORT  VERDICT  WANTED           CARD  SM
@@ -146,8 +146,8 @@ fn long_names_move_under_their_row_and_fabrics_are_told_apart() {
 fn any_host_fits_100_columns_and_loses_no_name() {
     for (length, devices) in (1..=55).flat_map(|length| [(length, 15), (length, 160)]) {
         let host = "h".repeat(length);
-        let remarks = vec![Remark::StockDaemon];
-        let screen = Report { source: Source::Daemon(Moment::BOOT), remarks, ..large_host(&host, devices) }.to_string();
+        let notes = vec![Note::StockDaemon];
+        let screen = Report { source: Source::Daemon(Moment::BOOT), notes, ..large_host(&host, devices) }.to_string();
         assert!(screen.lines().all(|line| line.len() <= 100), "{screen}");
         assert!(screen.contains(&format!("\"{host} mlx5_14\"")), "{screen}");
         assert_eq!(screen.matches(FACTORY).count() as u64, devices / 2);

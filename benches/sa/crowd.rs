@@ -9,7 +9,7 @@ use std::sync::mpsc::{self, Receiver};
 use std::time::{Duration, Instant};
 use std::{fs, io, thread};
 
-use nodedescd::engine::Request;
+use nodedescd::engine::SaRequest;
 use nodedescd::model::{Guid, Lid, Moment, SA_TIMEOUT, SaError};
 use nodedescd::wire::mad::{self, Class, Mad};
 use nodedescd::wire::node_record::NodeRecord;
@@ -184,8 +184,8 @@ impl Line<'_> {
                 let trap = trap::description_changed(lid as u16, self.host.capability_mask, self.transaction);
                 self.host.send_to_sm_as(lid as u16, Class::SUBNET, &trap)
             }
-            Sent::Request(Lid(lid), request, awaited) => {
-                let port_guid = (request != Request::Probe).then(|| self.port_guids[&lid]);
+            Sent::SaRequest(Lid(lid), request, awaited) => {
+                let port_guid = (request != SaRequest::Probe).then(|| self.port_guids[&lid]);
                 let request = match port_guid {
                     // ibsim's port GUID is the node's plus the port's number.
                     Some(guid) => NodeRecord::request(Some(Guid(guid.0 - 1)), guid, self.transaction),

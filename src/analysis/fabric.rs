@@ -50,7 +50,7 @@ pub struct Fabric {
     pub bad_names: usize,
     pub counts: BTreeMap<Problem, usize>,
     pub error: Option<NotAsked>,
-    pub notes: Vec<Note>,
+    pub notes: Vec<FabricNote>,
     pub findings: Vec<Finding>,
     #[serde(skip)]
     pub sightings: Vec<Sighting>,
@@ -58,7 +58,7 @@ pub struct Fabric {
 
 /// What is worth knowing, and makes no name bad.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Note {
+pub enum FabricNote {
     MixedStyles {
         openibd: usize,
         device: usize,
@@ -110,7 +110,7 @@ impl Fabric {
             }
         }
         let bad = afflicted.iter().filter(|&(&problem, _)| problem != Problem::Unanswered);
-        let left_out = (!ignored.is_empty()).then_some(Note::Ignored(ignored.len()));
+        let left_out = (!ignored.is_empty()).then_some(FabricNote::Ignored(ignored.len()));
         Fabric {
             sm_guid,
             ports: Vec::new(),
@@ -143,7 +143,7 @@ impl Fabric {
     }
 
     pub fn is_seen_whole(&self) -> bool {
-        !self.notes.contains(&Note::PartialView)
+        !self.notes.contains(&FabricNote::PartialView)
     }
 
     pub fn verdict(&self) -> Exit {
@@ -192,16 +192,16 @@ fn host_of(name: &Text, criteria: &Criteria) -> Option<String> {
     expected.or(quality::host_words(&text).next()).map(str::to_owned)
 }
 
-fn mixed_styles(nodes: &[Node], criteria: &Criteria) -> Option<Note> {
+fn mixed_styles(nodes: &[Node], criteria: &Criteria) -> Option<FabricNote> {
     let count =
         |style| judged_adapters(nodes, &criteria.ignored).filter(|node| Style::of(&node.name) == Some(style)).count();
     let (openibd, device) = (count(Style::Openibd), count(Style::Device));
-    (openibd > 0 && device > 0).then_some(Note::MixedStyles { openibd, device })
+    (openibd > 0 && device > 0).then_some(FabricNote::MixedStyles { openibd, device })
 }
 
-fn odd_shapes(nodes: &[Node], criteria: &Criteria) -> Option<Note> {
+fn odd_shapes(nodes: &[Node], criteria: &Criteria) -> Option<FabricNote> {
     let is_odd = |name| !quality::is_two_words(name) && quality::problems(name, &criteria.placeholders).is_empty();
     let mut odd = judged_adapters(nodes, &criteria.ignored).filter(|node| is_odd(&node.name));
     let example = odd.next()?.name.clone();
-    Some(Note::NotTwoWords { adapters: 1 + odd.count(), example })
+    Some(FabricNote::NotTwoWords { adapters: 1 + odd.count(), example })
 }

@@ -5,7 +5,7 @@ use std::collections::{HashMap, HashSet};
 use serde::Serialize;
 
 use crate::model::{Exit, Guid};
-use crate::naming::Host;
+use crate::naming::Hostname;
 
 #[derive(Debug)]
 pub struct Expected {
@@ -37,7 +37,7 @@ impl Expected {
 }
 
 fn without_domain(name: &str) -> String {
-    Host::real(name, &[]).as_ref().map_or(name, Host::short).to_ascii_lowercase()
+    Hostname::real(name, &[]).as_ref().map_or(name, Hostname::short).to_ascii_lowercase()
 }
 
 /// An adapter that bears the name of the expected host at that position.

@@ -4,10 +4,11 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
 use tracing::level_filters::LevelFilter;
 
-use super::{audit, daemon, health, log, once, preview, runtime, status};
+use super::commands::{audit, health, once, packaging, preview, status};
+use super::{daemon, log, runtime};
 use crate::config::{FORMAT_VARIABLE, Sources};
 use crate::linux::pool::Pool;
 use crate::linux::root::Root;
@@ -86,6 +87,8 @@ enum Command {
     Preview(preview::Options),
     /// Fail only for a lasting fault of this host's own; for a scheduler's health check
     Health(health::Options),
+    #[command(subcommand, hide = true)]
+    Packaging(packaging::Command),
 }
 
 fn seconds(text: &str) -> Result<Duration, String> {
@@ -118,7 +121,7 @@ impl Cli {
             log::start(LevelFilter::DEBUG, false);
         }
         runtime::block_on(async {
-            let exit = self.run_command(&Pool::new(Root::system()), sources).await;
+            let exit = self.run_command(&Pool::new(Root::from_environment()), sources).await;
             log::finish().await;
             exit
         })
@@ -130,6 +133,7 @@ impl Cli {
             Some(Command::Audit(options)) => audit::run(pool, sources, options).await,
             Some(Command::Preview(options)) => preview::run(pool, sources, options).await,
             Some(Command::Health(options)) => health::run(pool, sources, options).await,
+            Some(Command::Packaging(command)) => packaging::run(pool, sources, command, Cli::command()).await,
             None => {
                 let timeout = self.timeout.unwrap_or(once::DEFAULT_TIMEOUT);
                 let options = once::Options { timeout, dry_run: self.dry_run, json: self.json, quiet: self.quiet };

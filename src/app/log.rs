@@ -10,9 +10,9 @@ use tracing::field::Field;
 use tracing::level_filters::LevelFilter;
 use tracing::{Event, Level, Metadata, Subscriber, span};
 
-use crate::engine::Note;
+use crate::engine::LogEntry;
 use crate::linux::clock;
-use crate::linux::events::log_sink::LogSink;
+use crate::linux::log_sink::LogSink;
 use crate::model::Moment;
 use crate::output;
 
@@ -38,11 +38,11 @@ pub fn start(level: LevelFilter, wants_journal: bool) {
     tracing::subscriber::set_global_default(Logger(level)).ok();
 }
 
-pub fn note(note: &Note) {
-    let (device, port) = (note.device.as_ref().map(tracing::field::display), note.port);
-    match output::log::level(&note.news) {
-        output::log::Level::Info => tracing::info!(DEVICE = device, PORT = port, "{}", output::log::line(note)),
-        output::log::Level::Warning => tracing::warn!(DEVICE = device, PORT = port, "{}", output::log::line(note)),
+pub fn write(entry: &LogEntry) {
+    let (device, port) = (entry.device.as_ref().map(tracing::field::display), entry.port);
+    match output::log::level(&entry.message) {
+        output::log::Level::Info => tracing::info!(DEVICE = device, PORT = port, "{}", output::log::line(entry)),
+        output::log::Level::Warning => tracing::warn!(DEVICE = device, PORT = port, "{}", output::log::line(entry)),
     }
 }
 

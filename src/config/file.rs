@@ -8,7 +8,7 @@ use toml::Spanned;
 
 use super::settings::{HostSource, Settings, Verify};
 use crate::model::{Printable, cut};
-use crate::naming::{DeviceRule, Format, Host, Ignored, Rules, host};
+use crate::naming::{DeviceRule, Format, Hostname, Ignored, Rules, hostname};
 
 /// Of `[[device]]` rules. Each is tried on every device.
 const MOST_RULES: usize = 10_000;
@@ -81,7 +81,7 @@ pub fn parse(text: &str) -> Result<Settings, String> {
 }
 
 pub fn host_label(label: &str, placeholders: &[String]) -> Result<HostSource, String> {
-    match (host::flaw_of_label(label), Host::real(label, placeholders)) {
+    match (hostname::flaw_of_label(label), Hostname::real(label, placeholders)) {
         (Some(flaw), _) => Err(flaw),
         (None, None) => Err("must be one word, and not a placeholder".to_owned()),
         (None, Some(_)) => Ok(HostSource::Label(label.to_owned())),

@@ -5,7 +5,7 @@
 use std::time::Duration;
 
 use super::context::Context;
-use super::note::News;
+use super::log::LogMessage;
 use super::pacing::Probes;
 use super::size_hint::SizeHint;
 use super::writer::Rewrite;
@@ -144,9 +144,9 @@ impl Check {
         }
     }
 
-    pub fn notable_wait(&self, context: &Context) -> Option<News> {
+    pub fn notable_wait(&self, context: &Context) -> Option<LogMessage> {
         let wait = self.next()?.1.since(context.now);
-        (wait > NOTABLE_WAIT).then_some(News::WaitsToAsk(wait))
+        (wait > NOTABLE_WAIT).then_some(LogMessage::WaitsToAsk(wait))
     }
 
     /// Starts afresh, except that a repair which is under way will still count as one.
@@ -243,7 +243,13 @@ impl Check {
         self.last_record == LastRecord::Stale && answer.record == *card
     }
 
-    pub fn answered(&mut self, answer: Answer<Text>, card: &Text, means: Means, context: &mut Context) -> Option<News> {
+    pub fn answered(
+        &mut self,
+        answer: Answer<Text>,
+        card: &Text,
+        means: Means,
+        context: &mut Context,
+    ) -> Option<LogMessage> {
         let at = context.now;
         self.asked_at = Some(at);
         self.retries.misses = 0;
@@ -256,7 +262,7 @@ impl Check {
             (self.belief, self.last_record) = (Belief::Agrees { at }, LastRecord::Agreed);
             self.retries = Retries::default();
             self.rest(context);
-            return self.log(Logged::Agrees, News::Agrees(answer.record));
+            return self.log(Logged::Agrees, LogMessage::Agrees(answer.record));
         }
         (self.belief, self.last_record) = (Belief::Stale { holds: answer.record.clone(), at }, LastRecord::Stale);
         if !context.duties.mends {
@@ -272,7 +278,7 @@ impl Check {
         } else {
             self.ask_after(allowed_at.since(at), context);
         }
-        self.log(Logged::Stale, News::Stale(answer.record))
+        self.log(Logged::Stale, LogMessage::Stale(answer.record))
     }
 
     /// After the first trap; or after the fourth, where a write costs a sweep and firmware has no text to lose.
@@ -281,7 +287,7 @@ impl Check {
         self.retries.traps >= self.retries.rewrites.saturating_mul(TRAPS_PER_REWRITE).saturating_add(first_after)
     }
 
-    pub fn unanswered(&mut self, error: SaError, means: Means, context: &mut Context) -> Option<News> {
+    pub fn unanswered(&mut self, error: SaError, means: Means, context: &mut Context) -> Option<LogMessage> {
         let at = context.now;
         self.asked_at = Some(at);
         if let SaError::LongQueue(round_trip) = error {
@@ -307,7 +313,7 @@ impl Check {
         } else {
             self.wait_out_silence(context);
         }
-        if misses < CHANCE_MISSES { None } else { self.log(Logged::Unverified, News::Unverified(error)) }
+        if misses < CHANCE_MISSES { None } else { self.log(Logged::Unverified, LogMessage::Unverified(error)) }
     }
 
     /// Notices that followed a stale answer. They make blind ones as needless as other blind ones do.
@@ -315,7 +321,7 @@ impl Check {
         self.retries.traps.saturating_add(self.retries.rewrites).saturating_sub(self.blind_notices)
     }
 
-    fn put_off(&mut self, round_trip: Duration, context: &mut Context) -> Option<News> {
+    fn put_off(&mut self, round_trip: Duration, context: &mut Context) -> Option<LogMessage> {
         self.probes.record(round_trip);
         self.size_hint.record_probe(round_trip);
         let wait = context.pacing().wait_after_probe(self.at, self.probes, context.random.f64()).max(SM_REACTION);
@@ -328,7 +334,7 @@ impl Check {
             Belief::Unknown if self.probes.slow == 0 => {}
             _ => self.belief = Belief::Unanswered { error: SaError::LongQueue(round_trip), at: context.now },
         }
-        if whole_wait > NOTABLE_WAIT { self.log(Logged::PutOff, News::PutOff(round_trip, wait)) } else { None }
+        if whole_wait > NOTABLE_WAIT { self.log(Logged::PutOff, LogMessage::PutOff(round_trip, wait)) } else { None }
     }
 
     fn wait_out_silence(&mut self, context: &mut Context) {
@@ -367,8 +373,8 @@ impl Check {
         self.phase = Phase::Resting(delay.map(|delay| context.now + delay));
     }
 
-    fn log(&mut self, what: Logged, news: News) -> Option<News> {
-        (self.logged.replace(what) != Some(what)).then_some(news)
+    fn log(&mut self, what: Logged, message: LogMessage) -> Option<LogMessage> {
+        (self.logged.replace(what) != Some(what)).then_some(message)
     }
 }
 

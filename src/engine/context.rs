@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use super::note::{News, Note};
+use super::log::{LogEntry, LogMessage};
 use super::pacing::Pacing;
 use super::snapshot::Counters;
 use crate::config::Settings;
@@ -16,15 +16,12 @@ pub struct Duties {
     pub mends: bool,
     /// It asks again about ports that were right.
     pub repeats: bool,
-    /// It also reads the ports of devices that it does not name.
-    pub surveys: bool,
 }
 
 impl Duties {
-    pub const DAEMON: Duties = Duties { asks: true, mends: true, repeats: true, surveys: false };
+    pub const DAEMON: Duties = Duties { asks: true, mends: true, repeats: true };
     pub const ONCE: Duties = Duties { repeats: false, ..Duties::DAEMON };
     pub const STATUS: Duties = Duties { mends: false, ..Duties::ONCE };
-    pub const SURVEY: Duties = Duties { asks: false, surveys: true, ..Duties::STATUS };
 }
 
 pub(super) struct Context {
@@ -41,7 +38,7 @@ pub(super) struct Context {
     pub now: Moment,
     pub random: fastrand::Rng,
     pub counters: Counters,
-    pub notes: Vec<Note>,
+    pub log: Vec<LogEntry>,
 }
 
 impl Context {
@@ -49,8 +46,8 @@ impl Context {
         if self.is_hurried { Pacing::MANUAL } else { self.pacing }
     }
 
-    pub fn note(&mut self, device: Option<&Text>, port: Option<PortNumber>, news: News) {
-        self.notes.push(Note { device: device.cloned(), port, news });
+    pub fn log(&mut self, device: Option<&Text>, port: Option<PortNumber>, message: LogMessage) {
+        self.log.push(LogEntry { device: device.cloned(), port, message });
     }
 
     /// Between three and five quarters of `delay`.

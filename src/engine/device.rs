@@ -5,13 +5,13 @@ use std::time::Duration;
 use super::check::SM_REACTION;
 use super::context::Context;
 use super::failing::Failing;
-use super::note::News;
+use super::log::LogMessage;
 use super::port::Port;
 use super::port_poll::{PortPoll, Ports};
 use super::trap_limiter::TrapLimiter;
 use super::writer::{Rewrite, Writer};
 use crate::model::{
-    Adapter, Fault, Identity, Moment, PortNumber, PortState, Text, Traits, Write, WriteError, earliest,
+    Adapter, Fault, Identity, Moment, PortNumber, PortState, Properties, Text, Write, WriteError, earliest,
 };
 use crate::naming::Wanted;
 
@@ -38,8 +38,8 @@ pub(super) struct RunningWrite {
 
 pub(super) struct Device {
     pub identity: Identity,
-    pub traits: Option<Traits>,
-    /// Why the traits or the text could not be read. Identifying the device again reads both.
+    pub properties: Option<Properties>,
+    /// Why the properties or the text could not be read. Identifying the device again reads both.
     pub unreadable: Option<Failing<Fault>>,
     /// Whether the last read of the text worked.
     pub has_text: bool,
@@ -69,7 +69,7 @@ impl Device {
         let now = context.now;
         Device {
             identity,
-            traits: None,
+            properties: None,
             unreadable: text.clone().err().map(|fault| Failing::after(None, fault, now)),
             has_text: text.is_ok(),
             writer: Writer::new(text.unwrap_or_default()),
@@ -89,7 +89,7 @@ impl Device {
     }
 
     pub fn adapter(&self) -> Option<Adapter> {
-        Some(Adapter { identity: self.identity.clone(), traits: self.traits.clone()? })
+        Some(Adapter { identity: self.identity.clone(), properties: self.properties.clone()? })
     }
 
     pub fn ports(&self) -> &[Port] {
@@ -101,7 +101,7 @@ impl Device {
     }
 
     pub fn is_ethernet(&self) -> bool {
-        self.traits.as_ref().is_some_and(Traits::is_ethernet)
+        self.properties.as_ref().is_some_and(Properties::is_ethernet)
     }
 
     /// Older Ethernet drivers fail a write with EIO, or take it and store nothing, where newer ones say so.
@@ -153,7 +153,7 @@ impl Device {
     pub fn written_through_sub_device(&mut self, context: &mut Context) {
         if self.is_tended() && self.writer.rewrite != Some(Rewrite::Restore) {
             self.writer.request(Rewrite::Restore);
-            self.note(None, Some(News::WrittenThroughSubDevice), context);
+            self.log(None, Some(LogMessage::WrittenThroughSubDevice), context);
         }
         self.recheck(context);
     }
@@ -174,12 +174,12 @@ impl Device {
             }
             return;
         }
-        if !std::mem::replace(&mut self.has_text, true) && self.traits.is_some() {
+        if !std::mem::replace(&mut self.has_text, true) && self.properties.is_some() {
             self.unreadable = None;
         }
         if text != self.writer.text {
-            let news = self.writer.changed(text, context);
-            self.note(None, news, context);
+            let message = self.writer.changed(text, context);
+            self.log(None, message, context);
             self.text_changed(context);
         } else if is_touched {
             self.recheck(context);
@@ -198,7 +198,7 @@ impl Device {
         let mut failing = Failing::after(self.unreadable.take(), fault, context.now);
         let excused = if failing.error == Fault::Unsettled { RACES } else { PERSISTENT };
         if failing.count > excused && !std::mem::replace(&mut failing.is_logged, true) {
-            self.note(None, Some(News::Unreadable(failing.error.clone())), context);
+            self.log(None, Some(LogMessage::Unreadable(failing.error.clone())), context);
         }
         self.unreadable = Some(failing);
     }
@@ -215,20 +215,19 @@ impl Device {
         port.enter(reading, context);
         let (number, wait) = (port.number, port.check().and_then(|check| check.notable_wait(context)));
         if self.writer.is_right(context) && !self.writer.is_contested() {
-            self.note(Some(number), wait, context);
+            self.log(Some(number), wait, context);
         }
     }
 
-    pub fn note(&self, port: Option<PortNumber>, news: Option<News>, context: &mut Context) {
-        if let Some(news) = news {
-            context.note(Some(&self.identity.name), port, news);
+    pub fn log(&self, port: Option<PortNumber>, message: Option<LogMessage>, context: &mut Context) {
+        if let Some(message) = message {
+            context.log(Some(&self.identity.name), port, message);
         }
     }
 
     pub fn needs_port_reads(&self, context: &Context) -> bool {
-        let is_wanted =
-            context.duties.asks && self.is_tended() || context.duties.surveys && self.access != Access::SubDevice;
+        let is_wanted = context.duties.asks && self.is_tended();
         let is_in_focus = context.focus.is_empty() || context.focus.contains(&self.identity.name);
-        is_wanted && is_in_focus && self.traits.is_some() && !self.is_ethernet()
+        is_wanted && is_in_focus && self.properties.is_some() && !self.is_ethernet()
     }
 }

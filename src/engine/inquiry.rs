@@ -8,7 +8,7 @@ use std::time::Duration;
 use crate::model::{Answer, QueryPlan, SaError};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Request {
+pub enum SaRequest {
     /// ClassPortInfo, which costs the SA next to nothing, and which it answers even for hosts that it distrusts.
     Probe,
     Query,
@@ -19,9 +19,9 @@ pub enum Request {
 #[derive(Clone, Debug)]
 enum Step {
     Probe {
-        then: Request,
+        then: SaRequest,
     },
-    Query(Request),
+    Query(SaRequest),
     /// The query has failed as if there were no SA. This is the outcome if a probe finds one.
     Diagnose(SaError),
 }
@@ -36,8 +36,11 @@ pub struct Inquiry {
 
 impl Inquiry {
     pub fn new(plan: QueryPlan) -> Inquiry {
-        let step =
-            if plan.probe_limit.is_some() { Step::Probe { then: Request::Query } } else { Step::Query(Request::Query) };
+        let step = if plan.probe_limit.is_some() {
+            Step::Probe { then: SaRequest::Query }
+        } else {
+            Step::Query(SaRequest::Query)
+        };
         Inquiry { plan, step, has_looser_query: false, probe: None }
     }
 
@@ -46,9 +49,9 @@ impl Inquiry {
         Inquiry { has_looser_query: true, ..Inquiry::new(plan) }
     }
 
-    pub fn request(&self) -> Request {
+    pub fn request(&self) -> SaRequest {
         match self.step {
-            Step::Probe { .. } | Step::Diagnose(_) => Request::Probe,
+            Step::Probe { .. } | Step::Diagnose(_) => SaRequest::Probe,
             Step::Query(request) => request,
         }
     }
@@ -70,8 +73,8 @@ impl Inquiry {
             }
             (Step::Query(_), Ok(round_trip)) => return Some(Ok(round_trip)),
             (Step::Diagnose(error), Ok(_)) => return Some(Err(error)),
-            (Step::Query(Request::Query), Err(SaError::NoRecord)) if self.has_looser_query => {
-                Step::Query(Request::LooserQuery)
+            (Step::Query(SaRequest::Query), Err(SaError::NoRecord)) if self.has_looser_query => {
+                Step::Query(SaRequest::LooserQuery)
             }
             // A query is never sent again to an SA that may be frozen or swamped.
             (Step::Probe { then } | Step::Query(then), Err(SaError::Silent)) if self.plan.resends => {
@@ -88,8 +91,8 @@ impl Inquiry {
 
 #[cfg(test)]
 mod tests {
-    use super::Request::{LooserQuery, Probe, Query};
     use super::SaError::{Ignored, LongQueue, NoRecord, Silent};
+    use super::SaRequest::{LooserQuery, Probe, Query};
     use super::*;
 
     const QUICK: Duration = Duration::from_millis(1);

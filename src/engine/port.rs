@@ -2,11 +2,11 @@
 
 use super::check::{Belief, Check, Means, Notice, Phase, Step};
 use super::context::Context;
-use super::note::News;
+use super::log::LogMessage;
 use super::writer::Rewrite;
 use crate::model::{
-    Answer, Attachment, Fault, Moment, PortError, PortNumber, PortState, QueryPlan, SaError, SmpError, Text, Traits,
-    TrapError,
+    Answer, Attachment, Fault, Moment, PortError, PortNumber, PortState, Properties, QueryPlan, SaError, SmpError,
+    Text, TrapError,
 };
 
 pub(super) enum State {
@@ -119,19 +119,19 @@ impl Port {
         self.check().is_some_and(|check| matches!(check.phase, Phase::Resting(_)))
     }
 
-    fn means(&self, traits: &Traits) -> Means {
+    fn means(&self, properties: &Properties) -> Means {
         Means {
             can_trap: self.can_trap,
-            keeps_name_in_firmware: traits.driver.keeps_name_in_firmware(),
-            is_virtual: traits.is_virtual,
+            keeps_name_in_firmware: properties.driver.keeps_name_in_firmware(),
+            is_virtual: properties.is_virtual,
             notified_at: self.notified_at,
         }
     }
 
     /// Starts the step that [`Port::next`] gave.
-    pub fn start(&mut self, traits: &Traits, context: &mut Context) -> Option<Action> {
+    pub fn start(&mut self, properties: &Properties, context: &mut Context) -> Option<Action> {
         let (step, _) = self.next()?;
-        let mut means = self.means(traits);
+        let mut means = self.means(properties);
         let State::Active(check) = &mut self.state else { return None };
         let exchange = Some(Exchange { step, since: context.now, then: Then::Keep });
         if step == Step::Ask {
@@ -158,12 +158,12 @@ impl Port {
         &mut self,
         outcome: Result<Answer<Text>, SaError>,
         card: &Text,
-        traits: &Traits,
+        properties: &Properties,
         context: &mut Context,
-    ) -> Option<News> {
-        let (then, means) = (self.exchange.take()?.then, self.means(traits));
+    ) -> Option<LogMessage> {
+        let (then, means) = (self.exchange.take()?.then, self.means(properties));
         let (State::Active(check), Then::Keep | Then::Recheck) = (&mut self.state, then) else { return None };
-        let news = match outcome {
+        let message = match outcome {
             Ok(answer) => {
                 if check.is_repaired_by(&answer, card) {
                     self.repairs = self.repairs.saturating_add(1);
@@ -176,14 +176,14 @@ impl Port {
         if then == Then::Recheck {
             check.recheck(context);
         }
-        news
+        message
     }
 
     /// Gives the write that must stand in for a trap that could not be sent.
     pub fn trap_finished(
         &mut self,
         outcome: &Result<(), TrapError>,
-        traits: &Traits,
+        properties: &Properties,
         context: &mut Context,
     ) -> Option<Rewrite> {
         let then = self.exchange.take()?.then;
@@ -193,7 +193,7 @@ impl Port {
             Err(TrapError::Smp(SmpError::NoQp0)) => self.can_trap = false,
             Err(_) => {}
         }
-        let means = self.means(traits);
+        let means = self.means(properties);
         let (State::Active(check), Then::Keep | Then::Recheck) = (&mut self.state, then) else { return None };
         let stand_in = match outcome {
             Ok(()) | Err(TrapError::TooSoon | TrapError::Smp(SmpError::Port(PortError::Moved))) => None,

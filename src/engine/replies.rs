@@ -3,12 +3,13 @@
 use super::check::SM_REACTION;
 use super::context::Context;
 use super::device::{Access, Device, OVERDUE, PERSISTENT, RACES, RunningWrite};
-use super::note::News;
+use super::log::LogMessage;
 use super::port::Port;
 use super::port_poll::{PortPoll, Ports};
 use super::writer::Rewrite;
 use crate::model::{
-    Answer, Fault, Moment, PortError, PortNumber, PortState, Reply, SaError, Text, Traits, TrapError, Write, WriteError,
+    Answer, Fault, Moment, PortError, PortNumber, PortState, Properties, Reply, SaError, Text, TrapError, Write,
+    WriteError,
 };
 
 impl Device {
@@ -17,9 +18,9 @@ impl Device {
         match reply {
             Reply::Ask(number, outcome) => self.query_finished(number, outcome, context),
             Reply::Trap(number, outcome) => self.trap_finished(number, &outcome, context),
-            Reply::Identify(traits) => {
+            Reply::Identify(properties) => {
                 self.end_read(context);
-                self.identified(traits, &text, context);
+                self.identified(properties, &text, context);
             }
             Reply::Write(outcome) => {
                 if let Some(RunningWrite { write, since, has_rival }) = self.writing.take() {
@@ -44,17 +45,17 @@ impl Device {
         }
     }
 
-    fn identified(&mut self, traits: Result<Traits, Fault>, text: &Result<Text, Fault>, context: &mut Context) {
-        match (&traits, text) {
+    fn identified(&mut self, properties: Result<Properties, Fault>, text: &Result<Text, Fault>, context: &mut Context) {
+        match (&properties, text) {
             (Err(fault), _) | (_, Err(fault)) => self.fail_to_read(fault.clone(), context),
             _ => self.unreadable = None,
         }
-        let Ok(traits) = traits else { return };
-        if traits.is_sub_device && self.access != Access::SubDevice {
+        let Ok(properties) = properties else { return };
+        if properties.is_sub_device && self.access != Access::SubDevice {
             self.access = Access::SubDevice;
-            self.note(None, Some(News::SubDevice), context);
+            self.log(None, Some(LogMessage::SubDevice), context);
         }
-        if self.traits.replace(traits).is_none() {
+        if self.properties.replace(properties).is_none() {
             self.poll = PortPoll::new(context.now);
         }
     }
@@ -72,8 +73,8 @@ impl Device {
         match outcome {
             Ok(()) => {
                 let is_new = write.text != self.writer.text;
-                let news = self.writer.written(write.text, started, context);
-                self.note(None, news, context);
+                let message = self.writer.written(write.text, started, context);
+                self.log(None, message, context);
                 self.awaits_restore = false;
                 if is_new {
                     self.renames = self.renames.saturating_add(1);
@@ -85,7 +86,7 @@ impl Device {
             }
             Err(WriteError::ReadOnly) => {
                 self.access = Access::ReadOnly;
-                self.note(None, Some(News::ReadOnly), context);
+                self.log(None, Some(LogMessage::ReadOnly), context);
             }
             Err(error) => self.writer.write_failed(error, started, context),
         }
@@ -100,10 +101,10 @@ impl Device {
         }
     }
 
-    /// It waits for the traits, which say whether a failing write is a fault at all.
+    /// It waits for the properties, which say whether a failing write is a fault at all.
     fn log_failing_write(&mut self, context: &mut Context) {
         let (is_ethernet, is_read_only) = (self.is_ethernet(), self.is_read_only());
-        let is_undecided = self.traits.is_none() && self.unreadable.is_none();
+        let is_undecided = self.properties.is_none() && self.unreadable.is_none();
         let Some(failing) = &mut self.writer.failing else { return };
         let excused = match failing.error {
             WriteError::Fault(Fault::Unsettled) => RACES,
@@ -113,8 +114,9 @@ impl Device {
             _ => 0,
         };
         if failing.count > excused && !is_undecided && !std::mem::replace(&mut failing.is_logged, true) {
-            let news = if is_read_only { News::ReadOnly } else { News::WriteFailed(failing.error.clone()) };
-            self.note(None, Some(news), context);
+            let message =
+                if is_read_only { LogMessage::ReadOnly } else { LogMessage::WriteFailed(failing.error.clone()) };
+            self.log(None, Some(message), context);
         }
     }
 
@@ -122,23 +124,23 @@ impl Device {
         if outcome == Err(PortError::Moved.into()) {
             self.poll.hasten(context.now);
         }
-        let (Some(port), Some(traits)) = (self.ports.find(number), &self.traits) else { return };
-        let news = port.query_finished(outcome, &self.writer.text, traits, context);
-        self.note(Some(number), news, context);
+        let (Some(port), Some(properties)) = (self.ports.find(number), &self.properties) else { return };
+        let message = port.query_finished(outcome, &self.writer.text, properties, context);
+        self.log(Some(number), message, context);
     }
 
     fn trap_finished(&mut self, number: PortNumber, outcome: &Result<(), TrapError>, context: &mut Context) {
         if *outcome == Err(PortError::Moved.into()) {
             self.poll.hasten(context.now);
         }
-        let (Some(port), Some(traits)) = (self.ports.find(number), &self.traits) else { return };
+        let (Some(port), Some(properties)) = (self.ports.find(number), &self.properties) else { return };
         if let (Some(exchange), Ok(())) = (port.exchange, outcome) {
             self.limiter.record(1, exchange.since, context.now);
         }
-        let Some(rewrite) = port.trap_finished(outcome, traits, context) else { return };
+        let Some(rewrite) = port.trap_finished(outcome, properties, context) else { return };
         self.writer.request(rewrite);
         if rewrite == Rewrite::Notice {
-            self.note(Some(number), outcome.clone().err().map(News::CannotTrap), context);
+            self.log(Some(number), outcome.clone().err().map(LogMessage::CannotTrap), context);
         }
     }
 
@@ -161,7 +163,7 @@ impl Device {
                     self.poll.changed_at = context.now;
                 }
                 if why != Fault::Unsettled && fault_before.as_ref() != Some(&why) {
-                    self.note(None, Some(News::Unreadable(why.clone())), context);
+                    self.log(None, Some(LogMessage::Unreadable(why.clone())), context);
                 }
                 self.ports = Ports::Failing { last: ports, why };
             }
@@ -177,7 +179,7 @@ impl Device {
         });
         if ports[index].reading() != reading {
             self.poll.changed_at = context.now;
-            self.note(Some(number), Some(News::Port(reading.clone())), context);
+            self.log(Some(number), Some(LogMessage::Port(reading.clone())), context);
             self.enter(index, reading, context);
         }
     }

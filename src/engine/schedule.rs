@@ -19,7 +19,7 @@ const LONGEST_ARRIVAL: Duration = Duration::from_secs(2);
 
 impl Device {
     pub fn next_write(&self, context: &Context) -> Option<(Write, Moment)> {
-        let may_be_sub_device = self.identity.shares_parent && self.traits.is_none();
+        let may_be_sub_device = self.identity.shares_parent && self.properties.is_none();
         if !context.duties.mends || !self.has_text || self.access != Access::Writable || may_be_sub_device {
             return None;
         }
@@ -31,7 +31,7 @@ impl Device {
     fn next_identification(&self, context: &Context) -> Option<Moment> {
         match &self.unreadable {
             Some(failing) => Some(failing.retry_at),
-            None if self.traits.is_some() => None,
+            None if self.properties.is_some() => None,
             // A card that has its name can wait for the SM to react, and for other new cards to get theirs.
             None if self.renames > 0 && !context.is_hurried => {
                 Some((context.arrived_at + ARRIVAL_GAP).min(self.written_until + LONGEST_ARRIVAL))
@@ -51,7 +51,7 @@ impl Device {
 
     /// When the write of a repair may follow its queries.
     fn next_restore(&self, context: &Context) -> Option<Moment> {
-        if !self.awaits_restore || self.traits.is_none() {
+        if !self.awaits_restore || self.properties.is_none() {
             return None;
         }
         if !self.needs_port_reads(context) || !self.writer.is_right(context) {
@@ -109,7 +109,8 @@ impl Device {
         }
         if is_due(self.next_restore(context)) {
             self.awaits_restore = false;
-            let keeps_name = self.traits.as_ref().is_some_and(|traits| traits.driver.keeps_name_in_firmware());
+            let keeps_name =
+                self.properties.as_ref().is_some_and(|properties| properties.driver.keeps_name_in_firmware());
             if keeps_name && self.needs_port_reads(context) && self.writer.is_right(context) {
                 self.writer.request(Rewrite::Restore);
             }
@@ -117,7 +118,7 @@ impl Device {
         while let Some(index) = self.ports().iter().position(|port| is_due(self.next_step(port, query_at, context))) {
             let adapter = self.adapter()?;
             let port = &mut self.ports.as_mut_slice()[index];
-            let (number, action) = (port.number, port.start(&adapter.traits, context)?);
+            let (number, action) = (port.number, port.start(&adapter.properties, context)?);
             let local = |attachment| LocalPort { adapter, number, attachment };
             match action {
                 Action::Ask(at, plan) => return Some(Job::Ask(local(at), plan)),

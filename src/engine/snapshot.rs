@@ -6,11 +6,8 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
-use crate::model::{
-    Adapter, Attachment, DeviceId, Exit, Fault, Guid, Identity, Moment, PortNumber, PortState, SaError, Text,
-    WriteError,
-};
-use crate::naming::{Host, Numbering, Warning};
+use crate::model::{Attachment, DeviceId, Exit, Fault, Guid, Moment, PortNumber, SaError, Text, WriteError};
+use crate::naming::{Hostname, NameWarning};
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Snapshot {
@@ -18,9 +15,9 @@ pub struct Snapshot {
     /// In the order of the devices' names.
     pub rows: Vec<Row>,
     pub counters: Counters,
-    pub warnings: BTreeSet<Warning>,
+    pub warnings: BTreeSet<NameWarning>,
     /// The name that stays in force, if the host has fallen back to a placeholder.
-    pub lost_hostname: Option<Host>,
+    pub lost_hostname: Option<Hostname>,
 }
 
 impl Snapshot {
@@ -75,6 +72,8 @@ pub enum Verdict {
     Ethernet,
     /// A virtual function that the SA has no record of.
     Virtual,
+    /// A port that leads to the NVSwitches of this host's own GPU board.
+    Internal,
     ReadOnly,
     SubDevice,
     Excluded,
@@ -86,7 +85,9 @@ impl Verdict {
         match self {
             V::Stale | V::WrongCard | V::NoHostname => Exit::Wrong,
             V::Unverified => Exit::Unverified,
-            V::Right | V::Down | V::Ethernet | V::Virtual | V::ReadOnly | V::SubDevice | V::Excluded => Exit::Right,
+            V::Right | V::Down | V::Ethernet | V::Virtual | V::Internal | V::ReadOnly | V::SubDevice | V::Excluded => {
+                Exit::Right
+            }
         }
     }
 }
@@ -148,24 +149,4 @@ pub struct Counters {
     pub repairs: u64,
     /// Times that another program replaced our name on a card.
     pub overwrites: u64,
-}
-
-/// What an engine has learnt that a fresh look at the host would not show.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Memory {
-    /// The last real hostname.
-    pub host: Option<Host>,
-    pub read_only: BTreeSet<DeviceId>,
-    /// With `mend` off: the last name that we gave each card, which stays ours to replace.
-    pub own_texts: BTreeMap<DeviceId, Text>,
-    pub numbering: Numbering,
-}
-
-/// A device and its InfiniBand ports, for the commands that have questions of their own.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct DevicePorts {
-    pub identity: Identity,
-    /// `None` if it could not be identified.
-    pub adapter: Option<Adapter>,
-    pub ports: Result<Vec<(PortNumber, PortState)>, Fault>,
 }

@@ -21,9 +21,9 @@ type Judgement = (Verdict, Option<Reason>);
 
 /// A row for each port; or one for a device that has no InfiniBand port, or whose ports are not known.
 pub(super) fn rows(device: &Device, context: &Context) -> Vec<Row> {
-    let traits = device.traits.as_ref();
+    let properties = device.properties.as_ref();
     let (infiniband, ethernet) =
-        traits.map_or((&[][..], &[][..]), |traits| (&traits.infiniband_ports, &traits.ethernet_ports));
+        properties.map_or((&[][..], &[][..]), |properties| (&properties.infiniband_ports, &properties.ethernet_ports));
     let row = |number, judgement| row(device, number, judgement, context);
     let of_card = judge_card(device, context);
     let is_left_alone = matches!(of_card, Some((Verdict::Excluded | Verdict::SubDevice, _)));
@@ -57,7 +57,7 @@ fn row(device: &Device, number: Option<PortNumber>, (verdict, reason): Judgement
         id: device.identity.id,
         device: device.identity.name.clone(),
         port: number,
-        guid: device.traits.as_ref().map(|traits| traits.guid),
+        guid: device.properties.as_ref().map(|properties| properties.guid),
         attachment: check.map(|check| check.at),
         wanted: match &device.writer.wanted {
             Wanted::Text(text) if !matches!(verdict, Verdict::ReadOnly | Verdict::SubDevice) => Some(text.to_text()),
@@ -94,7 +94,7 @@ fn is_card_concluded(device: &Device, context: &Context) -> bool {
     if let Some(failing) = &device.unreadable {
         return !waits_for_success && failing.count >= PERSISTENT;
     }
-    if device.traits.is_none() {
+    if device.properties.is_none() {
         return false;
     }
     let has_ports = match device.ports {
@@ -143,14 +143,14 @@ fn judge_card(device: &Device, context: &Context) -> Option<Judgement> {
         return Some((Verdict::ReadOnly, None));
     }
     let fault = device.unreadable.as_ref().map(|failing| Reason::Unreadable(failing.error.clone()));
-    let may_be_sub_device = device.identity.shares_parent && device.traits.is_none();
+    let may_be_sub_device = device.identity.shares_parent && device.properties.is_none();
     if !device.has_text || may_be_sub_device {
         return Some(unverified(fault.unwrap_or(Reason::NotReadYet)));
     }
     let reason = match (&writer.wanted, &writer.failing) {
         _ if writer.is_right(context) => return fault.map(unverified),
         (Wanted::AwaitingHost, _) => return Some((Verdict::NoHostname, Some(Reason::NoHostname))),
-        (Wanted::AwaitingTraits, _) => return Some(unverified(fault.unwrap_or(Reason::NotReadYet))),
+        (Wanted::AwaitingProperties, _) => return Some(unverified(fault.unwrap_or(Reason::NotReadYet))),
         _ if !context.duties.mends => Reason::NotMended,
         _ if writer.is_contested() => Reason::Contested,
         (_, Some(failing)) => Reason::WriteFailed(failing.error.clone()),
@@ -197,7 +197,7 @@ fn judge_port(device: &Device, port: &Port, context: &Context) -> Judgement {
 }
 
 fn judge_check(device: &Device, check: &Check, context: &Context) -> Judgement {
-    let is_virtual = device.traits.as_ref().is_some_and(|traits| traits.is_virtual);
+    let is_virtual = device.properties.as_ref().is_some_and(|properties| properties.is_virtual);
     let next = check.next().map_or(Duration::ZERO, |(_, at)| at.since(context.now));
     match &check.belief {
         Belief::Agrees { .. } => (Verdict::Right, None),

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use super::context::Context;
 use super::failing::Failing;
-use super::note::News;
+use super::log::LogMessage;
 use crate::model::{Fault, Moment, TRAP_GAP, Text, Write, WriteError, backoff};
 use crate::naming::{Wanted, description, quality};
 
@@ -46,7 +46,7 @@ impl Writer {
     pub fn new(text: Text) -> Writer {
         Writer {
             text,
-            wanted: Wanted::AwaitingTraits,
+            wanted: Wanted::AwaitingProperties,
             failing: None,
             rewrite: None,
             own_text: None,
@@ -126,7 +126,7 @@ impl Writer {
     }
 
     /// Takes in text that appeared on the card without a write of ours.
-    pub fn changed(&mut self, text: Text, context: &mut Context) -> Option<News> {
+    pub fn changed(&mut self, text: Text, context: &mut Context) -> Option<LogMessage> {
         let was_ours = self.holds_wanted();
         self.text = text;
         self.notice_own_text();
@@ -139,15 +139,15 @@ impl Writer {
         self.overwrites = self.overwrites.saturating_add(1);
         context.counters.overwrites += 1;
         match self.overwrites {
-            _ if self.yields(context) => Some(News::Yielded(self.text.clone())),
-            ..FIGHT => Some(News::Overwritten(self.text.clone())),
-            FIGHT => Some(News::Contested(self.text.clone())),
+            _ if self.yields(context) => Some(LogMessage::Yielded(self.text.clone())),
+            ..FIGHT => Some(LogMessage::Overwritten(self.text.clone())),
+            FIGHT => Some(LogMessage::Contested(self.text.clone())),
             _ => None,
         }
     }
 
     /// Takes in a write that began at `started` and that the card accepted.
-    pub fn written(&mut self, text: Text, started: Moment, context: &mut Context) -> Option<News> {
+    pub fn written(&mut self, text: Text, started: Moment, context: &mut Context) -> Option<LogMessage> {
         self.pause(started, context);
         context.counters.writes += 1;
         self.rewrite = None;
@@ -157,7 +157,7 @@ impl Writer {
             return None;
         }
         self.own_text = Some(self.text.clone());
-        (!self.is_contested()).then(|| News::Named { text: self.text.clone(), was })
+        (!self.is_contested()).then(|| LogMessage::Named { text: self.text.clone(), was })
     }
 
     pub fn write_failed(&mut self, error: WriteError, started: Moment, context: &Context) {

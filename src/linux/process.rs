@@ -108,7 +108,3 @@ pub fn named(name: &str) -> Vec<u32> {
     pids.filter(|pid| fs::read_to_string(format!("/proc/{pid}/comm")).is_ok_and(|comm| comm.trim_end() == name))
         .collect()
 }
-
-pub fn is_root() -> bool {
-    process::geteuid().is_root()
-}

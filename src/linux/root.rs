@@ -1,6 +1,7 @@
 //! Where the system's files are, so that tests can stand a tree of their own in its place.
 
-use std::path::PathBuf;
+use std::os::unix::fs::MetadataExt;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 
@@ -14,8 +15,23 @@ pub struct Root {
 }
 
 impl Root {
-    pub fn system() -> Root {
-        Root::new("/")
+    /// `/`, unless a test has named a tree of its own.
+    pub fn from_environment() -> Root {
+        Root::new(std::env::var_os("NODEDESCD_TEST_ROOT").unwrap_or("/".into()))
+    }
+
+    /// The user who may write the cards: root, or whoever owns a test's tree.
+    pub fn administrator(&self) -> u32 {
+        if self.is_system() { 0 } else { self.path.metadata().map_or(0, |tree| tree.uid()) }
+    }
+
+    /// Whether we are that user.
+    pub fn is_privileged(&self) -> bool {
+        rustix::process::geteuid().as_raw() == self.administrator()
+    }
+
+    pub(super) fn is_system(&self) -> bool {
+        self.path == Path::new("/")
     }
 
     pub fn new(path: impl Into<PathBuf>) -> Root {

@@ -19,12 +19,14 @@ pub struct Identity {
 
 /// What takes further calls to find out, and then stays true for as long as the device exists.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Traits {
+pub struct Properties {
     pub guid: Guid,
     pub driver: Driver,
     pub is_virtual: bool,
     /// An SMI sub-device shares its card's firmware, and so its card's description.
     pub is_sub_device: bool,
+    /// Its ports lead to the NVSwitches of this host's own GPU board, and to no cluster's fabric.
+    pub is_board_internal: bool,
     /// In RDMA netlink. It is looked up only for a device with an InfiniBand port.
     pub index: Option<u32>,
     /// Omni-Path's among them.
@@ -33,7 +35,7 @@ pub struct Traits {
     pub ethernet_ports: Vec<PortNumber>,
 }
 
-impl Traits {
+impl Properties {
     pub fn is_ethernet(&self) -> bool {
         self.infiniband_ports.is_empty()
     }
@@ -58,7 +60,7 @@ impl Driver {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Adapter {
     pub identity: Identity,
-    pub traits: Traits,
+    pub properties: Properties,
 }
 
 /// By the PCI device id of one of Mellanox's cards.

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
-use super::device::{Adapter, Identity, Traits};
+use super::device::{Adapter, Identity, Properties};
 use super::error::{Fault, SaError, TrapError, WriteError};
 use super::ids::PortNumber;
 use super::port::{LocalPort, PortState};
@@ -53,7 +53,7 @@ pub struct QueryPlan {
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Reply {
-    Identify(Result<Traits, Fault>),
+    Identify(Result<Properties, Fault>),
     Write(Result<(), WriteError>),
     ReadPorts(Result<Vec<(PortNumber, PortState)>, Fault>),
     Ask(PortNumber, Result<Answer<Text>, SaError>),

@@ -10,7 +10,7 @@ mod port;
 mod text;
 mod time;
 
-pub use device::{Adapter, Driver, Identity, Traits, is_virtual_function};
+pub use device::{Adapter, Driver, Identity, Properties, is_virtual_function};
 pub use error::{Fault, PortError, SaError, SmpError, TrapError, WriteError};
 pub use exit::{Exit, Fatal};
 pub use hostname::HostnameClues;

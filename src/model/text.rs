@@ -23,6 +23,11 @@ impl Text {
         &self.0
     }
 
+    /// By length first, so that mlx5_2 comes before mlx5_10.
+    pub fn natural_order(&self) -> (usize, &Text) {
+        (self.0.len(), self)
+    }
+
     /// Not escaped: for formats that do their own escaping.
     pub fn to_string_lossy(&self) -> Cow<'_, str> {
         String::from_utf8_lossy(&self.0)

@@ -8,7 +8,7 @@ use std::hash::Hasher;
 
 use super::description::MAX_BYTES;
 use super::format::{Format, Piece};
-use super::host::Host;
+use super::hostname::Hostname;
 use crate::model::{Guid, Identity, Text, cut};
 
 /// A dash and 48 bits: two of a full subnet's hosts collide once in 200,000 fabrics.
@@ -33,7 +33,7 @@ pub struct Draft<'a> {
 /// What a format's codes stand for, as far as that is known.
 #[derive(Clone, Copy)]
 pub struct Fields<'a> {
-    pub host: Option<&'a Host>,
+    pub host: Option<&'a Hostname>,
     pub device: &'a Identity,
     pub guid: Option<Guid>,
     pub number: Option<u32>,
@@ -41,7 +41,7 @@ pub struct Fields<'a> {
 
 pub enum Missing {
     Host,
-    Traits,
+    Properties,
 }
 
 impl<'a> Fields<'a> {
@@ -52,8 +52,8 @@ impl<'a> Fields<'a> {
             Piece::Host => Part::Host(clean(self.host.ok_or(Missing::Host)?.short().into())),
             Piece::FullHost => Part::Host(clean(self.host.ok_or(Missing::Host)?.full().into())),
             Piece::Device => Part::Device(name()),
-            Piece::Number => Part::Device(self.number.ok_or(Missing::Traits)?.to_string().into()),
-            Piece::Guid => Part::Device(self.guid.ok_or(Missing::Traits)?.to_string().into()),
+            Piece::Number => Part::Device(self.number.ok_or(Missing::Properties)?.to_string().into()),
+            Piece::Guid => Part::Device(self.guid.ok_or(Missing::Properties)?.to_string().into()),
             Piece::PciAddress => Part::Device(self.device.pci_address.as_deref().map_or_else(name, Cow::from)),
         })
     }

@@ -11,8 +11,8 @@ use serde::{Deserialize, Serialize};
 
 use super::fit::{Draft, Fields};
 use super::format::Format;
-use super::host::Host;
-use crate::model::{DeviceId, Guid, Identity, Moment, Text, Traits};
+use super::hostname::Hostname;
+use crate::model::{DeviceId, Guid, Identity, Moment, Properties, Text};
 
 /// For so long after the host's start, cards may still be arriving.
 const BOOT: Duration = Duration::from_secs(120);
@@ -24,7 +24,7 @@ const HIGHEST_SHOWN: u32 = 9999;
 
 pub struct Claimant<'a> {
     pub identity: &'a Identity,
-    pub traits: Option<&'a Traits>,
+    pub properties: Option<&'a Properties>,
     /// `None` if it cannot be read.
     pub text: Option<&'a Text>,
     /// Whether its format has `%n`. Other devices only take a place in openibd's order.
@@ -64,7 +64,13 @@ impl Numbering {
     }
 
     /// `formats` are all those that have `%n`.
-    pub fn update(&mut self, mut devices: Vec<Claimant<'_>>, formats: &[&Format], host: Option<&Host>, now: Moment) {
+    pub fn update(
+        &mut self,
+        mut devices: Vec<Claimant<'_>>,
+        formats: &[&Format],
+        host: Option<&Hostname>,
+        now: Moment,
+    ) {
         devices.sort_unstable_by_key(|device| &device.identity.name);
         self.follow(&devices);
         if self.is_restart || now >= Moment::BOOT + BOOT {
@@ -94,7 +100,7 @@ impl Numbering {
     }
 
     fn is_newcomer(&self, device: &Claimant<'_>) -> bool {
-        let is_known = device.traits.is_some() && device.text.is_some();
+        let is_known = device.properties.is_some() && device.text.is_some();
         device.needs_number && is_known && self.number_of(device.identity.id).is_none()
     }
 
@@ -130,11 +136,11 @@ impl Numbering {
         self.gone.drain(..self.gone.len().saturating_sub(MOST_GONE));
     }
 
-    fn adopt_shown_numbers(&mut self, devices: &[Claimant<'_>], formats: &[&Format], host: Option<&Host>) {
+    fn adopt_shown_numbers(&mut self, devices: &[Claimant<'_>], formats: &[&Format], host: Option<&Hostname>) {
         let mut taken: HashSet<u32> = self.holders().map(|holder| holder.number).collect();
         for device in devices {
             let (Some(text), None) = (device.text, self.number_of(device.identity.id)) else { continue };
-            let guid = device.traits.map(|traits| traits.guid);
+            let guid = device.properties.map(|properties| properties.guid);
             let fields = Fields { host, device: device.identity, guid, number: None };
             let shown = formats.iter().find_map(|format| Draft::number_in(text, format, &fields));
             if let Some(number @ 1..=HIGHEST_SHOWN) = shown {
@@ -178,6 +184,6 @@ impl Numbering {
 }
 
 fn key(device: &Claimant<'_>) -> Option<Key> {
-    let traits = device.traits?;
-    Some(if traits.is_virtual { Key::Parent(device.identity.parent.clone()) } else { Key::Guid(traits.guid) })
+    let properties = device.properties?;
+    Some(if properties.is_virtual { Key::Parent(device.identity.parent.clone()) } else { Key::Guid(properties.guid) })
 }

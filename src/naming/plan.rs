@@ -6,10 +6,10 @@ use serde::{Deserialize, Serialize};
 
 use super::description::Description;
 use super::fit::{Draft, Fields, Measure, Missing};
-use super::host::Host;
+use super::hostname::Hostname;
 use super::quality::{self, Problem};
 use super::rules::{Choice, Rules};
-use crate::model::{Identity, Traits};
+use crate::model::{Identity, Properties};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Wanted {
@@ -17,14 +17,14 @@ pub enum Wanted {
     /// The format needs a hostname, and there is none yet.
     AwaitingHost,
     /// The rules or the format need to know more of the device.
-    AwaitingTraits,
+    AwaitingProperties,
     /// The settings leave this device alone.
     Excluded,
 }
 
 /// Something about the names that an administrator should hear once.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-pub enum Warning {
+pub enum NameWarning {
     Shortened,
     NotTwoWords,
     Nameless,
@@ -36,7 +36,7 @@ pub enum Warning {
 #[derive(Clone, Copy)]
 pub struct Candidate<'a> {
     pub identity: &'a Identity,
-    pub traits: Option<&'a Traits>,
+    pub properties: Option<&'a Properties>,
     /// For `%n`.
     pub number: Option<u32>,
 }
@@ -47,7 +47,7 @@ pub struct Plan {
     pub is_shortened: bool,
 }
 
-pub fn plan(rules: &Rules, host: Option<&Host>, devices: &[Candidate<'_>]) -> Plan {
+pub fn plan(rules: &Rules, host: Option<&Hostname>, devices: &[Candidate<'_>]) -> Plan {
     let drafts: Vec<Result<Draft<'_>, Wanted>> = devices.iter().map(|device| draft(rules, host, device)).collect();
     let measure = Measure::of(drafts.iter().flatten());
     let finish = |draft: &Result<Draft<'_>, Wanted>| match draft {
@@ -58,24 +58,24 @@ pub fn plan(rules: &Rules, host: Option<&Host>, devices: &[Candidate<'_>]) -> Pl
     Plan { wanted: drafts.iter().map(finish).collect(), is_shortened: measure.shortens() }
 }
 
-fn draft<'a>(rules: &'a Rules, host: Option<&'a Host>, device: &Candidate<'a>) -> Result<Draft<'a>, Wanted> {
-    let Candidate { identity, traits, number } = *device;
-    let format = match rules.choose(identity, traits) {
+fn draft<'a>(rules: &'a Rules, host: Option<&'a Hostname>, device: &Candidate<'a>) -> Result<Draft<'a>, Wanted> {
+    let Candidate { identity, properties, number } = *device;
+    let format = match rules.choose(identity, properties) {
         Choice::Format(format) => format,
         Choice::Excluded => return Err(Wanted::Excluded),
-        Choice::Undecided => return Err(Wanted::AwaitingTraits),
+        Choice::Undecided => return Err(Wanted::AwaitingProperties),
     };
-    let fields = Fields { host, device: identity, guid: traits.map(|traits| traits.guid), number };
+    let fields = Fields { host, device: identity, guid: properties.map(|properties| properties.guid), number };
     Draft::new(format, &fields).map_err(|missing| match missing {
         Missing::Host => Wanted::AwaitingHost,
-        Missing::Traits => Wanted::AwaitingTraits,
+        Missing::Properties => Wanted::AwaitingProperties,
     })
 }
 
 /// Of a plan's names, by the rules that an audit applies to them.
-pub fn warnings<'a>(wanted: impl IntoIterator<Item = &'a Wanted>, is_shortened: bool) -> BTreeSet<Warning> {
+pub fn warnings<'a>(wanted: impl IntoIterator<Item = &'a Wanted>, is_shortened: bool) -> BTreeSet<NameWarning> {
     let mut warnings = BTreeSet::new();
-    warnings.extend(is_shortened.then_some(Warning::Shortened));
+    warnings.extend(is_shortened.then_some(NameWarning::Shortened));
     let mut seen = BTreeSet::new();
     for wanted in wanted {
         let Wanted::Text(text) = wanted else { continue };
@@ -83,9 +83,9 @@ pub fn warnings<'a>(wanted: impl IntoIterator<Item = &'a Wanted>, is_shortened: 
         let problems = quality::problems(&name, &[]);
         for problem in &problems {
             warnings.extend(match problem {
-                Problem::Empty | Problem::Factory | Problem::Placeholder => Some(Warning::Nameless),
-                Problem::Quotes => Some(Warning::Quotes),
-                Problem::StrayBlank => Some(Warning::StrayBlank),
+                Problem::Empty | Problem::Factory | Problem::Placeholder => Some(NameWarning::Nameless),
+                Problem::Quotes => Some(NameWarning::Quotes),
+                Problem::StrayBlank => Some(NameWarning::StrayBlank),
                 // A description cannot have the first two, and one name alone cannot have the others.
                 Problem::Unprintable | Problem::TooLong | Problem::Duplicate | Problem::Stale | Problem::Unanswered => {
                     None
@@ -93,10 +93,10 @@ pub fn warnings<'a>(wanted: impl IntoIterator<Item = &'a Wanted>, is_shortened: 
             });
         }
         if problems.is_empty() && !quality::is_two_words(&name) {
-            warnings.insert(Warning::NotTwoWords);
+            warnings.insert(NameWarning::NotTwoWords);
         }
         if !seen.insert(text) {
-            warnings.insert(Warning::Duplicate);
+            warnings.insert(NameWarning::Duplicate);
         }
     }
     warnings

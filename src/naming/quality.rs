@@ -6,7 +6,7 @@ use serde::Serialize;
 
 use super::card_word;
 use super::description::MAX_BYTES;
-use super::host::Host;
+use super::hostname::Hostname;
 use crate::model::Text;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
@@ -132,7 +132,7 @@ fn is_generation(text: &str) -> bool {
 fn is_placeholder(host: &str, placeholders: &[String]) -> bool {
     // The daemon publishes these, since a lone machine may keep one. On a fabric they identify nothing.
     const INSTALLER_DEFAULTS: [&str; 4] = ["ubuntu", "debian", "fedora", "archlinux"];
-    let host = Host::real(host, placeholders);
+    let host = Hostname::real(host, placeholders);
     host.is_none_or(|host| INSTALLER_DEFAULTS.iter().any(|default| host.short().eq_ignore_ascii_case(default)))
 }
 

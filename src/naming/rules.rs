@@ -3,7 +3,7 @@
 use serde::Deserialize;
 
 use super::format::Format;
-use crate::model::{Guid, Identity, Traits};
+use crate::model::{Guid, Identity, Properties};
 
 const LONGEST_PATTERN: usize = 255;
 
@@ -18,14 +18,14 @@ pub struct Rules {
 pub enum Choice<'a> {
     Format(&'a Format),
     Excluded,
-    /// It depends on the device's traits.
+    /// It depends on the device's properties.
     Undecided,
 }
 
 impl Rules {
-    pub fn choose(&self, device: &Identity, traits: Option<&Traits>) -> Choice<'_> {
+    pub fn choose(&self, device: &Identity, properties: Option<&Properties>) -> Choice<'_> {
         for rule in &self.devices {
-            match rule.matches(device, traits) {
+            match rule.matches(device, properties) {
                 None => return Choice::Undecided,
                 Some(true) if rule.exclude => return Choice::Excluded,
                 Some(true) => return Choice::Format(rule.format.as_ref().unwrap_or(&self.format)),
@@ -59,8 +59,8 @@ pub struct DeviceRule {
 }
 
 impl DeviceRule {
-    /// `None` if only the traits could tell, and they are not known yet.
-    fn matches(&self, device: &Identity, traits: Option<&Traits>) -> Option<bool> {
+    /// `None` if only the properties could tell, and they are not known yet.
+    fn matches(&self, device: &Identity, properties: Option<&Properties>) -> Option<bool> {
         let name_fits = self.name.as_ref().is_none_or(|pattern| pattern.matches(&device.name.to_string_lossy()));
         let address_fits = match (&self.pci, &device.pci_address) {
             (None, _) => true,
@@ -73,23 +73,23 @@ impl DeviceRule {
         if !name_fits || !address_fits {
             return Some(false);
         }
-        if !self.needs_traits() {
+        if !self.needs_properties() {
             return Some(true);
         }
-        let traits = traits?;
+        let properties = properties?;
         Some(
-            self.guid.is_none_or(|guid| guid == traits.guid)
-                && self.link_layer.is_none_or(|layer| (layer == LinkLayer::Ethernet) == traits.is_ethernet())
-                && self.is_virtual.is_none_or(|is_virtual| is_virtual == traits.is_virtual),
+            self.guid.is_none_or(|guid| guid == properties.guid)
+                && self.link_layer.is_none_or(|layer| (layer == LinkLayer::Ethernet) == properties.is_ethernet())
+                && self.is_virtual.is_none_or(|is_virtual| is_virtual == properties.is_virtual),
         )
     }
 
-    fn needs_traits(&self) -> bool {
+    fn needs_properties(&self) -> bool {
         self.guid.is_some() || self.link_layer.is_some() || self.is_virtual.is_some()
     }
 
     pub fn flaw(&self) -> Option<&'static str> {
-        if self.name.is_none() && self.pci.is_none() && !self.needs_traits() {
+        if self.name.is_none() && self.pci.is_none() && !self.needs_properties() {
             Some("a [[device]] needs something to match: name, guid, pci, link_layer or virtual")
         } else if self.exclude && self.format.is_some() {
             Some("an excluded [[device]] cannot have a format")

@@ -2,7 +2,7 @@
 
 use super::errors::{Explain, NOT_ACTIVE, span};
 use crate::engine::{Actions, Reason, Row, Verdict};
-use crate::naming::{Host, Warning};
+use crate::naming::{Hostname, NameWarning};
 
 const UNIT: &str = "rdma-ndd.service";
 
@@ -75,7 +75,7 @@ pub fn count(number: usize, noun: &str) -> String {
 
 /// Something beside the verdicts. It never changes the exit code.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Remark {
+pub enum Note {
     NoDevices {
         has_rdma_core: bool,
     },
@@ -86,55 +86,57 @@ pub enum Remark {
     FileChanged,
     RefusedReload,
     FromDaemon,
-    LostHostname(Host),
-    Name(Warning),
+    LostHostname(Hostname),
+    Name(NameWarning),
     /// A flaw of the settings, in the words of whoever found it.
     Settings(String),
 }
 
-impl Explain for Remark {
+impl Explain for Note {
     fn explain(&self) -> String {
         match self {
-            Remark::NoDevices { has_rdma_core: true } => "this host has no RDMA devices".into(),
-            Remark::NoDevices { has_rdma_core: false } => {
+            Note::NoDevices { has_rdma_core: true } => "this host has no RDMA devices".into(),
+            Note::NoDevices { has_rdma_core: false } => {
                 "this host has no RDMA devices, since ib_core is not loaded".into()
             }
-            Remark::StockDaemon => format!(
+            Note::StockDaemon => format!(
                 "the stock rdma-ndd is running, which never checks the SM; see `systemctl cat {UNIT}` for what starts it"
             ),
-            Remark::NoDaemon => "the nodedescd daemon is not running, so nothing keeps these names right".into(),
-            Remark::DaemonHung => format!("the nodedescd daemon does not answer; run `systemctl restart {UNIT}`"),
-            Remark::OtherSettings => {
+            Note::NoDaemon => "the nodedescd daemon is not running, so nothing keeps these names right".into(),
+            Note::DaemonHung => format!("the nodedescd daemon does not answer; run `systemctl restart {UNIT}`"),
+            Note::OtherSettings => {
                 "the running daemon has other settings than this command, and will enforce its own".into()
             }
-            Remark::FileChanged => format!("the settings file has changed; apply it with `systemctl reload {UNIT}`"),
-            Remark::RefusedReload => {
+            Note::FileChanged => format!("the settings file has changed; apply it with `systemctl reload {UNIT}`"),
+            Note::RefusedReload => {
                 format!("the daemon refused its last reload; once the file is right, run `systemctl reload {UNIT}`")
             }
-            Remark::FromDaemon => "these are the daemon's verdicts; as root, status asks each SM afresh".into(),
-            Remark::LostHostname(host) => {
+            Note::FromDaemon => "these are the daemon's verdicts; as root, status asks each SM afresh".into(),
+            Note::LostHostname(host) => {
                 format!(
                     "the host has only a placeholder for a name now, so the cards keep its last one, {}",
                     host.full()
                 )
             }
-            Remark::Name(warning) => warning.explain(),
-            Remark::Settings(words) => words.clone(),
+            Note::Name(warning) => warning.explain(),
+            Note::Settings(words) => words.clone(),
         }
     }
 }
 
-impl Explain for Warning {
+impl Explain for NameWarning {
     fn explain(&self) -> String {
         match self {
-            Warning::Shortened => {
+            NameWarning::Shortened => {
                 "a name is over 63 bytes, so it is shortened; every host and card keeps a name of its own"
             }
-            Warning::NotTwoWords => "a name is not exactly two words; topograph drops such adapters",
-            Warning::Nameless => "a name does not tell which host this is, so an audit calls it bad",
-            Warning::StrayBlank => "a name has a blank at its start or end, which makes exact matches fail",
-            Warning::Quotes => "a name holds quotes, which break readers of ibnetdiscover's output",
-            Warning::Duplicate => "two cards get the same name; put %d, %n, %g or %p in the format to tell them apart",
+            NameWarning::NotTwoWords => "a name is not exactly two words; topograph drops such adapters",
+            NameWarning::Nameless => "a name does not tell which host this is, so an audit calls it bad",
+            NameWarning::StrayBlank => "a name has a blank at its start or end, which makes exact matches fail",
+            NameWarning::Quotes => "a name holds quotes, which break readers of ibnetdiscover's output",
+            NameWarning::Duplicate => {
+                "two cards get the same name; put %d, %n, %g or %p in the format to tell them apart"
+            }
         }
         .into()
     }

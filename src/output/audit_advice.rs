@@ -8,7 +8,7 @@ use super::advice::count;
 use super::errors::Explain;
 use crate::analysis::ask_nodes::{Cause, NotAsked};
 use crate::analysis::audit::Audit;
-use crate::analysis::fabric::Note;
+use crate::analysis::fabric::FabricNote;
 use crate::model::{Exit, cut};
 use crate::naming::quality::Problem;
 
@@ -25,7 +25,7 @@ pub fn next_steps(audit: &Audit) -> Vec<(String, &'static str)> {
         add(inventory.verdict == Exit::Unverified, "hosts", UNSEEN);
     }
     let mut notes = audit.fabrics.iter().flat_map(|fabric| &fabric.notes);
-    add(notes.any(|note| matches!(note, Note::NotTwoWords { .. })), "two words", TWO_WORDS);
+    add(notes.any(|note| matches!(note, FabricNote::NotTwoWords { .. })), "two words", TWO_WORDS);
     steps
 }
 
@@ -67,21 +67,21 @@ fn next_step(problem: Problem) -> &'static str {
     }
 }
 
-impl Display for Note {
+impl Display for FabricNote {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
-            Note::MixedStyles { openibd, device } => {
+            FabricNote::MixedStyles { openibd, device } => {
                 write!(f, "two styles are mixed: {openibd} like HCA-1, and {device} like mlx5_0")
             }
-            Note::NotTwoWords { adapters, example } => {
+            FabricNote::NotTwoWords { adapters, example } => {
                 let example = example.to_string();
                 write!(f, "{} not of two words, such as \"{}\"", count(*adapters, "name"), cut(&example, 80))
             }
-            Note::Ignored(adapters) => write!(f, "audit_ignore leaves out {}", count(*adapters, "adapter")),
-            Note::PartialView => {
+            FabricNote::Ignored(adapters) => write!(f, "audit_ignore leaves out {}", count(*adapters, "adapter")),
+            FabricNote::PartialView => {
                 f.write_str("this host is no full member of the default partition, so the SA may hide nodes from it")
             }
-            Note::NoCables(error) => write!(f, "cannot look up switch ports: {}", error.explain()),
+            FabricNote::NoCables(error) => write!(f, "cannot look up switch ports: {}", error.explain()),
         }
     }
 }
@@ -97,7 +97,7 @@ impl Display for NotAsked {
     }
 }
 
-impl Serialize for Note {
+impl Serialize for FabricNote {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         serializer.serialize_str(&self.to_string())
     }

@@ -1,6 +1,6 @@
 //! The audit's counts as metrics. No name from the fabric is a label, so there are few series whatever it holds.
 
-use super::prometheus::{family, label};
+use super::exposition::{family, label};
 use crate::analysis::audit::Audit;
 use crate::analysis::fabric::Fabric;
 use crate::model::Exit;

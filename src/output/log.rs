@@ -1,9 +1,9 @@
-//! The engine's news, as lines for the log.
+//! The engine's messages, as lines for the log.
 
-use super::advice::Remark;
+use super::advice::Note;
 use super::errors::{Explain, span};
 use super::table::place;
-use crate::engine::{News, Note};
+use crate::engine::{LogEntry, LogMessage};
 use crate::model::{PortState, Printable, Text, WriteError};
 use crate::naming::quality::Style;
 
@@ -13,66 +13,68 @@ pub enum Level {
     Warning,
 }
 
-pub fn level(news: &News) -> Level {
-    match news {
-        News::LostHostname(_)
-        | News::NameWarning(_)
-        | News::Unreadable(_)
-        | News::WriteFailed(_)
-        | News::Contested(_)
-        | News::Port(PortState::Unreadable(_))
-        | News::Unverified(_) => Level::Warning,
+pub fn level(message: &LogMessage) -> Level {
+    match message {
+        LogMessage::LostHostname(_)
+        | LogMessage::NameWarning(_)
+        | LogMessage::Unreadable(_)
+        | LogMessage::WriteFailed(_)
+        | LogMessage::Contested(_)
+        | LogMessage::Port(PortState::Unreadable(_))
+        | LogMessage::Unverified(_) => Level::Warning,
         _ => Level::Info,
     }
 }
 
 /// Escaped.
-pub fn line(note: &Note) -> String {
-    let message = message(&note.news);
-    match &note.device {
-        Some(device) => format!("{}: {}", place(&device.to_string_lossy(), note.port), Printable(&message)),
+pub fn line(entry: &LogEntry) -> String {
+    let message = message(&entry.message);
+    match &entry.device {
+        Some(device) => format!("{}: {}", place(&device.to_string_lossy(), entry.port), Printable(&message)),
         None => Printable(&message).to_string(),
     }
 }
 
-pub fn message(news: &News) -> String {
-    match news {
-        News::Hostname(host) => format!("the hostname is {}", host.full()),
-        News::AwaitingHost => "the host has no name yet, or only a placeholder; waiting for a real one".into(),
-        News::LostHostname(host) => Remark::LostHostname(host.clone()).explain(),
-        News::NameWarning(warning) => warning.explain(),
+pub fn message(message: &LogMessage) -> String {
+    match message {
+        LogMessage::Hostname(host) => format!("the hostname is {}", host.full()),
+        LogMessage::AwaitingHost => "the host has no name yet, or only a placeholder; waiting for a real one".into(),
+        LogMessage::LostHostname(host) => Note::LostHostname(host.clone()).explain(),
+        LogMessage::NameWarning(warning) => warning.explain(),
 
-        News::Renamed { from } => format!("renamed from {from}"),
-        News::Removed => "removed".into(),
-        News::Unreadable(fault) | News::Port(PortState::Unreadable(fault)) => fault.explain(),
-        News::ReadOnly => format!("left alone: {}", WriteError::ReadOnly.explain()),
-        News::SubDevice => "left alone: this is an SMI sub-device, which shares its parent's name".into(),
+        LogMessage::Renamed { from } => format!("renamed from {from}"),
+        LogMessage::Removed => "removed".into(),
+        LogMessage::Unreadable(fault) | LogMessage::Port(PortState::Unreadable(fault)) => fault.explain(),
+        LogMessage::ReadOnly => format!("left alone: {}", WriteError::ReadOnly.explain()),
+        LogMessage::SubDevice => "left alone: this is an SMI sub-device, which shares its parent's name".into(),
 
-        News::Named { text, was } => format!("named \"{text}\" (was \"{was}\")"),
-        News::WriteFailed(error) => format!("cannot write the name: {}", error.explain()),
-        News::Overwritten(text) => format!("{} wrote \"{text}\"; writing our name again", likely_author(text)),
-        News::Contested(text) => {
+        LogMessage::Named { text, was } => format!("named \"{text}\" (was \"{was}\")"),
+        LogMessage::WriteFailed(error) => format!("cannot write the name: {}", error.explain()),
+        LogMessage::Overwritten(text) => format!("{} wrote \"{text}\"; writing our name again", likely_author(text)),
+        LogMessage::Contested(text) => {
             format!(
                 "{} keeps writing \"{text}\"; backing off. Stop that program, or set mend = false",
                 likely_author(text)
             )
         }
-        News::Yielded(text) => format!("{} wrote \"{text}\"; mend is off, so it stays", likely_author(text)),
-        News::WrittenThroughSubDevice => "another program wrote its SMI sub-device; writing the name again".into(),
+        LogMessage::Yielded(text) => format!("{} wrote \"{text}\"; mend is off, so it stays", likely_author(text)),
+        LogMessage::WrittenThroughSubDevice => {
+            "another program wrote its SMI sub-device; writing the name again".into()
+        }
 
-        News::Port(PortState::Down) => "down".into(),
-        News::Port(PortState::Init) => "link up, waiting for an SM".into(),
-        News::Port(PortState::Active(at)) => format!("Active, LID {}, SM at LID {}", at.lid, at.sm_lid),
-        News::WaitsToAsk(wait) => {
+        LogMessage::Port(PortState::Down) => "down".into(),
+        LogMessage::Port(PortState::Init) => "link up, waiting for an SM".into(),
+        LogMessage::Port(PortState::Active(at)) => format!("Active, LID {}, SM at LID {}", at.lid, at.sm_lid),
+        LogMessage::WaitsToAsk(wait) => {
             format!("waiting to ask the SA, in {}, so as not to ask with all other hosts", span(*wait))
         }
-        News::PutOff(round_trip, wait) => {
+        LogMessage::PutOff(round_trip, wait) => {
             format!("the SA takes {} to answer; waiting to ask it, in {}", span(*round_trip), span(*wait))
         }
-        News::Agrees(text) => format!("the SM holds \"{text}\""),
-        News::Stale(text) => format!("the SM still holds \"{text}\"; making it read the card again"),
-        News::Unverified(error) => format!("cannot verify the name: {}", error.explain()),
-        News::CannotTrap(error) => format!("{}; writing the name again", error.explain()),
+        LogMessage::Agrees(text) => format!("the SM holds \"{text}\""),
+        LogMessage::Stale(text) => format!("the SM still holds \"{text}\"; making it read the card again"),
+        LogMessage::Unverified(error) => format!("cannot verify the name: {}", error.explain()),
+        LogMessage::CannotTrap(error) => format!("{}; writing the name again", error.explain()),
     }
 }
 

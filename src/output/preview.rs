@@ -7,14 +7,14 @@ use super::errors::Explain;
 use super::table::{columns, paragraph};
 use crate::config::{FORMAT_VARIABLE, HostSource, Settings, Sources};
 use crate::model::{Printable, Text};
-use crate::naming::{Wanted, Warning};
+use crate::naming::{NameWarning, Wanted};
 
 /// Stands in for a hostname that this host lacks.
 pub const EXAMPLE_HOST: &str = "node07";
 
 pub struct Preview {
     pub names: Vec<Name>,
-    pub warnings: BTreeSet<Warning>,
+    pub warnings: BTreeSet<NameWarning>,
     /// Of the settings, in the words of whoever found them.
     pub flaws: Vec<String>,
     /// Some format has no host in it, whether or not a device here gets that format.
@@ -48,31 +48,33 @@ impl fmt::Display for Preview {
             let name = match wanted {
                 Wanted::Text(text) => format!("\"{}\"", text.as_str()),
                 Wanted::Excluded => "excluded".to_owned(),
-                Wanted::AwaitingHost | Wanted::AwaitingTraits => "unknown, since the device cannot be read".to_owned(),
+                Wanted::AwaitingHost | Wanted::AwaitingProperties => {
+                    "unknown, since the device cannot be read".to_owned()
+                }
             };
             lines.push([device.to_string_lossy().into_owned(), name]);
         }
         columns(f, &lines)?;
-        let mut remarks = Vec::new();
+        let mut notes = Vec::new();
         if let Some((first, second)) = self.namesakes() {
-            remarks.push(("error:", format!("{first} and {second}: {}", Warning::Duplicate.explain())));
+            notes.push(("error:", format!("{first} and {second}: {}", NameWarning::Duplicate.explain())));
         }
         if self.lacks_host {
             let words = "a format has neither %h nor %H, so its names do not change from host to host";
-            remarks.push(("warning:", words.to_owned()));
+            notes.push(("warning:", words.to_owned()));
         }
-        let warnings = self.warnings.iter().filter(|warning| **warning != Warning::Duplicate);
-        remarks.extend(warnings.map(Warning::explain).chain(self.flaws.clone()).map(|words| ("warning:", words)));
+        let warnings = self.warnings.iter().filter(|warning| **warning != NameWarning::Duplicate);
+        notes.extend(warnings.map(NameWarning::explain).chain(self.flaws.clone()).map(|words| ("warning:", words)));
         if self.is_host_made_up {
-            remarks.push(("note:", format!("the host has no name yet, so {EXAMPLE_HOST} stands in")));
+            notes.push(("note:", format!("the host has no name yet, so {EXAMPLE_HOST} stands in")));
         }
         if self.are_devices_made_up {
-            remarks.push(("note:", "these devices are examples, with made-up GUIDs and PCI addresses".to_owned()));
+            notes.push(("note:", "these devices are examples, with made-up GUIDs and PCI addresses".to_owned()));
         }
-        if !remarks.is_empty() {
+        if !notes.is_empty() {
             writeln!(f)?;
         }
-        remarks.iter().try_for_each(|(label, words)| paragraph(f, &format!("{label} {words}")))
+        notes.iter().try_for_each(|(label, words)| paragraph(f, &format!("{label} {words}")))
     }
 }
 

@@ -1,12 +1,10 @@
 //! The status as metrics, in Prometheus's text format.
 
-use std::fmt::Display;
-
+use super::card_metrics::card_metrics;
+use super::exposition::{family, label};
 use super::report::Report;
-use crate::analysis::card::CardFacts;
-use crate::analysis::link::LinkFacts;
 use crate::engine::{Counters, Row};
-use crate::model::{Printable, Text};
+use crate::model::Text;
 
 #[derive(Clone, Copy, Debug)]
 pub enum Daemon {
@@ -27,9 +25,6 @@ pub struct HostFacts {
     /// `None` if they cannot be listed.
     pub devices: Option<usize>,
 }
-
-/// The labels, and the value.
-type Sample = (Vec<String>, f64);
 
 /// `report` is `None` if an error kept the ports from being judged.
 pub fn metrics(host: &HostFacts, report: Option<&Report>) -> String {
@@ -82,57 +77,6 @@ fn counter_metrics(counters: Counters) -> String {
     .concat()
 }
 
-fn card_metrics(cards: &[CardFacts]) -> String {
-    let card_info = |CardFacts { device, model, .. }: &CardFacts| {
-        let labels = vec![
-            label("device", Some(device)),
-            label("model", model.model.as_ref()),
-            label("psid", model.psid.as_ref()),
-            label("firmware", model.firmware.as_ref()),
-            label("stored_firmware", model.stored_firmware.as_ref()),
-        ];
-        (labels, 1.0)
-    };
-    let link_info = |card: &CardFacts, link: &LinkFacts| {
-        let labels = vec![
-            label("device", Some(&card.device)),
-            label("port", Some(link.port)),
-            label("width", link.width.active),
-            label("speed", link.speed.active),
-            label("width_limit", Some(link.width.limit)),
-            label("speed_limit", Some(link.speed.limit)),
-        ];
-        (labels, 1.0)
-    };
-    let links = cards.iter().flat_map(|card| card.links.iter().map(move |link| link_info(card, link)));
-    let pcie = cards.iter().filter_map(|card| {
-        Some((vec![label("device", Some(&card.device))], f64::from(u8::from(card.pcie?.is_below_best()))))
-    });
-    family("card_info", "Always 1; the labels are the card's model and firmware.", cards.iter().map(card_info))
-        + &family("link_info", "Always 1; the labels are the link's rate and what limits it.", links)
-        + &family("pcie_below_best", "Whether the PCIe link is narrower or slower than the card's best.", pcie)
-}
-
-/// Nothing, if there are no samples.
-pub(super) fn family(name: &str, help: &str, samples: impl IntoIterator<Item = Sample>) -> String {
-    let line = |(labels, value): Sample| match labels.as_slice() {
-        [] => format!("nodedescd_{name} {value}\n"),
-        labels => format!("nodedescd_{name}{{{}}} {value}\n", labels.join(",")),
-    };
-    let lines: String = samples.into_iter().map(line).collect();
-    if lines.is_empty() {
-        return lines;
-    }
-    let kind = if name.ends_with("_total") { "counter" } else { "gauge" };
-    format!("# HELP nodedescd_{name} {help}\n# TYPE nodedescd_{name} {kind}\n{lines}")
-}
-
 fn labels_of(row: &Row, more: impl IntoIterator<Item = String>) -> Vec<String> {
     [label("device", Some(row.device.to_string_lossy())), label("port", row.port)].into_iter().chain(more).collect()
-}
-
-/// The value is what a terminal would be shown. To Prometheus, an empty one is no label.
-pub(super) fn label(name: &str, value: Option<impl Display>) -> String {
-    let text = Printable(&value.map(|value| value.to_string()).unwrap_or_default()).to_string();
-    format!("{name}=\"{}\"", text.replace('\\', "\\\\").replace('"', "\\\""))
 }

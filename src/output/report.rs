@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use serde::{Serialize, Serializer};
 
-use super::advice::{self, Remark, count};
+use super::advice::{self, Note, count};
 use super::errors::Explain;
 use crate::analysis::card::CardFacts;
 use crate::engine::{Actions, Row, Snapshot, Verdict};
@@ -27,7 +27,7 @@ pub enum Source {
 pub struct Report {
     pub rows: Vec<Row>,
     pub source: Source,
-    pub remarks: Vec<Remark>,
+    pub notes: Vec<Note>,
     /// Of the ports whose SM is known. Two fabrics often have their SMs at one LID.
     pub sm_guids: BTreeMap<(DeviceId, PortNumber), Guid>,
     /// Only with `--verbose`. They have no say in the verdict.
@@ -36,9 +36,9 @@ pub struct Report {
 
 impl Report {
     pub fn new(snapshot: Snapshot, source: Source) -> Report {
-        let mut remarks: Vec<Remark> = snapshot.warnings.into_iter().map(Remark::Name).collect();
-        remarks.extend(snapshot.lost_hostname.map(Remark::LostHostname));
-        Report { rows: snapshot.rows, source, remarks, sm_guids: BTreeMap::new(), cards: None }
+        let mut notes: Vec<Note> = snapshot.warnings.into_iter().map(Note::Name).collect();
+        notes.extend(snapshot.lost_hostname.map(Note::LostHostname));
+        Report { rows: snapshot.rows, source, notes, sm_guids: BTreeMap::new(), cards: None }
     }
 
     pub fn exit(&self) -> Exit {
@@ -111,7 +111,7 @@ impl Serialize for Report {
             age_seconds: self.age(row).map(|age| age.as_secs()),
             actions: self.actions(row),
         });
-        let notes = self.remarks.iter().map(Remark::explain).collect();
+        let notes = self.notes.iter().map(Note::explain).collect();
         let changed = self.is_once().then(|| self.has_changes());
         ReportJson { verdict: self.exit(), changed, ports: ports.collect(), notes, cards: &self.cards }
             .serialize(serializer)

@@ -28,7 +28,7 @@ impl fmt::Display for Report {
         fabrics.legend(&mut foot)?;
         each_once(&mut foot, self.rows.iter().filter_map(|row| Some((place_of(row), changes(self.actions(row)?)?))))?;
         each_once(&mut foot, self.shared_advice())?;
-        self.remarks.iter().try_for_each(|remark| paragraph(&mut foot, &format!("note: {}", remark.explain())))?;
+        self.notes.iter().try_for_each(|note| paragraph(&mut foot, &format!("note: {}", note.explain())))?;
         let mut parts = vec![head, Table { report: self, fabrics }.fitted()?, foot];
         parts.extend(cards.iter().map(|(_, card)| card.to_string()));
         parts.retain(|part| !part.is_empty());

@@ -2,7 +2,7 @@
 
 use nodedescd::analysis::ask_nodes::{self, BATCH_SIZE, NodeBatch, OwnNames};
 use nodedescd::analysis::audit::{Audit, Unaudited};
-use nodedescd::analysis::fabric::{Criteria, Fabric, Note, Place};
+use nodedescd::analysis::fabric::{Criteria, Fabric, FabricNote, Place};
 use nodedescd::app::runtime::block_on;
 use nodedescd::config::Sources;
 use nodedescd::model::{Exit, Guid, PortError, SaError, Text};
@@ -234,7 +234,10 @@ fn ignored_adapters_are_neither_judged_nor_asked() {
     let own_names = block_on(async { Ok(asking.await) }).unwrap();
     assert_eq!((Vec::from_iter(own_names.answers.keys()), &own_names.error), (vec![&Guid(5)], &None));
     let fabric = judge_by(&nodes, &own_names, &criteria);
-    assert_eq!((fabric.adapters, fabric.lids_of_findings(), fabric.notes), (5, [5].into(), vec![Note::Ignored(4)]));
+    assert_eq!(
+        (fabric.adapters, fabric.lids_of_findings(), fabric.notes),
+        (5, [5].into(), vec![FabricNote::Ignored(4)])
+    );
     let refusal = settings("\naudit_ignore = ['0x2c90300a1b2c3']").unwrap_err().message;
     assert!(refusal.contains("line 2: 0x2c90300a1b2c3: a GUID is 16"), "{refusal}");
 }

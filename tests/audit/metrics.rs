@@ -39,7 +39,7 @@ fn report(source: Source) -> Report {
     let stale = Row { port: Some(2), sm: Some(hostile.clone()), verdict: Verdict::Stale, ..right.clone() };
     let unread =
         Row { device: hostile, port: None, sm: None, verdict: Verdict::Unverified, asked_at: None, ..right.clone() };
-    Report { rows: vec![right, stale, unread], source, remarks: Vec::new(), sm_guids: BTreeMap::new(), cards: None }
+    Report { rows: vec![right, stale, unread], source, notes: Vec::new(), sm_guids: BTreeMap::new(), cards: None }
 }
 
 #[test]

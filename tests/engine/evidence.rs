@@ -76,7 +76,9 @@ impl Evidence {
             match event {
                 Event::Seen(identity, text) => self.devices.entry(identity.id).or_default().read(text, at),
                 Event::Touched(id, text) | Event::Read(id, text) => self.devices.entry(id).or_default().read(text, at),
-                Event::Carrier | Event::RepairBegan => self.devices.values_mut().for_each(|device| device.doubt(at)),
+                Event::Carrier(..) | Event::RepairBegan => {
+                    self.devices.values_mut().for_each(|device| device.doubt(at))
+                }
                 Event::Finished { device, reply, text } => {
                     let device = self.devices.entry(device).or_default();
                     device.finished(reply, at);
@@ -128,7 +130,7 @@ fn an_engine_that_has_not_been_run_vouches_for_nothing() {
 
 #[test]
 fn a_port_with_cause_for_doubt_is_not_right_while_it_waits_to_ask() {
-    let causes: [fn(&mut World); 2] = [|world| world.tell(0, Event::Carrier), |world| world.write(0, NAME)];
+    let causes: [fn(&mut World); 2] = [|world| world.change_carriers(0), |world| world.write(0, NAME)];
     for cause in causes {
         let mut world = settled(Settings::default());
         cause(&mut world);
@@ -143,7 +145,7 @@ fn a_port_with_cause_for_doubt_is_not_right_while_it_waits_to_ask() {
 fn a_storm_of_carrier_events_costs_the_sa_a_query_every_few_seconds() {
     let mut world = settled(Settings::default());
     for _ in 0..600 {
-        world.tell(0, Event::Carrier);
+        world.change_carriers(0);
         world.run(millis(100));
     }
     assert!((10..=13).contains(&world.cards[0].ports[0].queries.len()));
@@ -157,7 +159,7 @@ fn a_cable_moved_to_a_working_fabric_is_mended_in_seconds_whatever_the_old_one_d
         world.run(HOUR * 12);
         world.fabrics[1].names.insert(world.cards[0].guid, Text::default());
         world.plug(0, 0, Cable::Active(1));
-        world.tell(0, Event::Carrier);
+        world.change_carriers(0);
         world.run(seconds(10));
         assert_eq!((verdicts(&mut world), world.sm_name(1, 0)), (vec![Verdict::Right], NAME.to_owned()), "{refusal:?}");
     }

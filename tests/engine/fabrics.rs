@@ -112,7 +112,7 @@ fn a_carrier_change_is_looked_into_at_once() {
     world.fail_over(0);
     world.run(seconds(300));
     assert_eq!(world.sm_name(0, 0), FACTORY_NAME);
-    world.tell(0, Event::Carrier);
+    world.change_carriers(0);
     world.run(seconds(1));
     assert_eq!(world.sm_name(0, 0), NAME);
 }
@@ -122,7 +122,7 @@ fn a_cable_that_moved_between_two_polls_and_kept_its_lids_is_found_by_its_carrie
     let mut world = settled(Settings::default());
     world.fabrics[1].names.insert(world.cards[0].guid, Default::default());
     world.plug(0, 0, Cable::Active(1));
-    world.tell(0, Event::Carrier);
+    world.change_carriers(0);
     world.run(seconds(10));
     assert_eq!(world.sm_name(1, 0), NAME);
 }

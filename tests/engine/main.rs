@@ -69,7 +69,7 @@ fn advice(world: &mut World) -> String {
 }
 
 fn log(world: &World, level: Level) -> Vec<String> {
-    let news = world.hosts[0].notes.iter().map(|note| &note.news);
+    let news = world.hosts[0].notes.iter().map(|note| &note.message);
     news.filter(|news| output::log::level(news) == level).map(output::log::message).collect()
 }
 

@@ -9,7 +9,7 @@ fn firmware_that_has_lost_the_text_gets_it_again_after_one_trap() {
     let mut world = settled(Settings::default());
     world.cards[0].firmware = Text::new(FACTORY_NAME);
     world.fail_over(0);
-    world.tell(0, Event::Carrier);
+    world.change_carriers(0);
     world.run(seconds(2));
     assert_eq!((verdicts(&mut world), world.sm_name(0, 0)), (vec![Verdict::Right], NAME.to_owned()));
     assert_eq!(world.cards[0].ports[0].traps.len(), 1);

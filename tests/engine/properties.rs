@@ -81,7 +81,7 @@ fn befall(world: &mut World, mishap: Mishap) {
         Mishap::FailPortReads(card, count) => world.cards[card].failing_port_reads = count,
         Mishap::FailTextReads(card, count) => world.cards[card].failing_text_reads = count,
         Mishap::Repair => [Event::RepairBegan, Event::RepairEnded].into_iter().for_each(|event| world.tell(0, event)),
-        Mishap::Hint => world.tell(0, Event::Carrier),
+        Mishap::Hint => world.change_carriers(0),
     }
 }
 

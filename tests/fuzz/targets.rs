@@ -4,8 +4,8 @@ use std::time::Duration;
 
 use nodedescd::app::protocol::{self, OtherSettings, Request};
 use nodedescd::config::Sources;
-use nodedescd::model::{DeviceId, Driver, Guid, Identity, Moment, Text, Traits};
-use nodedescd::naming::{self, Candidate, Claimant, Format, Host, Numbering, Rules, Wanted, quality};
+use nodedescd::model::{DeviceId, Driver, Guid, Identity, Moment, Properties, Text};
+use nodedescd::naming::{self, Candidate, Claimant, Format, Hostname, Numbering, Rules, Wanted, quality};
 use nodedescd::wire::devlink::{self, Versions};
 use nodedescd::wire::link_record::Cable;
 use nodedescd::wire::node_record::{Node, NodeRecord};
@@ -104,22 +104,23 @@ fn uevents(bytes: &[u8]) {
 }
 
 /// Numbers and names one device that holds `text`.
-fn name(rules: &Rules, host: Option<&Host>, device: &[u8], text: &Text) -> Wanted {
+fn name(rules: &Rules, host: Option<&Hostname>, device: &[u8], text: &Text) -> Wanted {
     let (name, pci_address) = (Text::new(device), Some("0000:3b:00.0".to_owned()));
     let identity = &Identity { id: DeviceId(1), name, parent: Text::default(), shares_parent: false, pci_address };
-    let traits = Some(&Traits {
+    let properties = Some(&Properties {
         guid: Guid(1),
         driver: Driver::Other,
         is_virtual: false,
         is_sub_device: false,
+        is_board_internal: false,
         index: None,
         infiniband_ports: vec![1],
         ethernet_ports: Vec::new(),
     });
     let mut numbering = Numbering::default();
-    let claimant = Claimant { identity, traits, text: Some(text), needs_number: true };
+    let claimant = Claimant { identity, properties, text: Some(text), needs_number: true };
     numbering.update(vec![claimant], &rules.numbered_formats(), host, Moment(Duration::from_secs(1000)));
-    let candidate = Candidate { identity, traits, number: numbering.number_of(identity.id) };
+    let candidate = Candidate { identity, properties, number: numbering.number_of(identity.id) };
     naming::plan(rules, host, &[candidate]).wanted.remove(0)
 }
 
@@ -128,20 +129,20 @@ fn formats(bytes: &[u8]) {
     let mut lines = bytes.splitn(4, |&byte| byte == b'\n');
     let [format, host, device, text] = [(); 4].map(|()| lines.next().unwrap_or_default());
     let (format, flaw) = Format::lenient(&String::from_utf8_lossy(format));
-    let host = Host::real(&String::from_utf8_lossy(host), &[]);
+    let host = Hostname::real(&String::from_utf8_lossy(host), &[]);
     match name(&Rules { format, devices: Vec::new() }, host.as_ref(), device, &Text::new(text)) {
         Wanted::Text(name) => assert!(name.as_str().len() <= 63 && !name.as_str().contains(char::is_control)),
         Wanted::AwaitingHost => assert!(host.is_none()),
         Wanted::Excluded => assert!(flaw.is_some() || Text::new(device).as_bytes().is_empty()),
-        Wanted::AwaitingTraits => panic!("they are known"),
+        Wanted::AwaitingProperties => panic!("they are known"),
     }
 }
 
 fn settings(bytes: &[u8]) {
     match Sources::default().with_file(Ok(bytes.to_vec())).and_then(|sources| sources.settings()) {
         Ok((settings, _)) => {
-            let host = Host::real("node07", &settings.placeholders);
-            assert_ne!(name(&settings.rules, host.as_ref(), b"mlx5_0", &Text::default()), Wanted::AwaitingTraits);
+            let host = Hostname::real("node07", &settings.placeholders);
+            assert_ne!(name(&settings.rules, host.as_ref(), b"mlx5_0", &Text::default()), Wanted::AwaitingProperties);
         }
         Err(error) => {
             assert!(error.message.contains(", line ") && !error.message.contains(char::is_control), "{error}")

@@ -2,7 +2,7 @@
 
 use std::os::unix::fs::symlink;
 
-use nodedescd::app::look::look;
+use nodedescd::app::commands::look::look;
 use nodedescd::config::{HostSource, Settings};
 use nodedescd::engine::{Duties, Memory, Row, Verdict};
 use nodedescd::linux::calls::device::DeviceHandle;
@@ -15,16 +15,6 @@ use nodedescd::output::advice::advice;
 use crate::*;
 
 const CLASS: &str = "/sys/class/infiniband";
-
-fn add_device(tree: &Tree, parent: &str, name: &str, ports: u32) {
-    let directory = format!("/sys/devices/{parent}/infiniband/{name}");
-    tree.write(&format!("{directory}/node_desc"), format!("node07 {name}\n"));
-    tree.write(&format!("{directory}/node_guid"), "0002:c903:00a1:b2c3\n");
-    (1..=ports).for_each(|port| drop(tree.write(&format!("{directory}/ports/{port}/link_layer"), "Ethernet\n")));
-    symlink("../..", tree.path(&format!("{directory}/device"))).unwrap();
-    symlink(format!("../../devices/{parent}/infiniband/{name}"), tree.path(&format!("/sys/class/infiniband/{name}")))
-        .unwrap();
-}
 
 fn seen(watcher: &mut DeviceWatcher) -> Vec<Identity> {
     let identity = |change| if let Change::Seen(identity, _) = change { identity } else { panic!("{change:?}") };
@@ -42,7 +32,7 @@ fn status(tree: &Tree) -> Result<Vec<Row>, Fatal> {
 #[test]
 fn a_scan_tells_only_of_what_has_come_gone_or_been_renamed() {
     let tree = Tree::new();
-    add_device(&tree, "pci0000:3a/0000:3a:00.0/0000:3b:00.1", "mlx5_0", 1);
+    tree.add_device("pci0000:3a/0000:3a:00.0/0000:3b:00.1", "mlx5_0", 1);
     let mut watcher = DeviceWatcher::new(tree.root());
     let first = seen(&mut watcher).remove(0);
     assert_eq!((first.pci_address.as_deref(), first.shares_parent), (Some("0000:3b:00.1"), false));
@@ -53,7 +43,7 @@ fn a_scan_tells_only_of_what_has_come_gone_or_been_renamed() {
     }
     assert_eq!(seen(&mut watcher), [Identity { name: Text::new("ibp59s0"), ..first.clone() }]);
 
-    add_device(&tree, "pci0000:3a/0000:3a:00.0/0000:3b:00.1", "smi0", 1);
+    tree.add_device("pci0000:3a/0000:3a:00.0/0000:3b:00.1", "smi0", 1);
     assert!(seen(&mut watcher)[0].shares_parent);
     fs::remove_file(tree.path("/sys/class/infiniband/ibp59s0")).unwrap();
     assert_eq!(watcher.scan(), Ok(vec![Change::Gone(first.id)]));
@@ -62,26 +52,26 @@ fn a_scan_tells_only_of_what_has_come_gone_or_been_renamed() {
 #[test]
 fn a_parent_whose_name_only_ends_like_a_pci_address_is_none() {
     let tree = Tree::new();
-    add_device(&tree, "pci0000:3a/0000:3b:00.1/port:zz:zz.z", "a", 1);
+    tree.add_device("pci0000:3a/0000:3b:00.1/port:zz:zz.z", "a", 1);
     assert_eq!(seen(&mut DeviceWatcher::new(tree.root()))[0].pci_address.as_deref(), Some("0000:3b:00.1"));
 }
 
 #[test]
 fn a_card_that_has_gone_no_longer_shares_its_parent() {
     let tree = Tree::new();
-    ["a", "b"].into_iter().for_each(|name| add_device(&tree, "function", name, 1));
+    ["a", "b"].into_iter().for_each(|name| tree.add_device("function", name, 1));
     let mut watcher = DeviceWatcher::new(tree.root());
     assert!(seen(&mut watcher).iter().all(|identity| identity.shares_parent));
     ["a", "b"].into_iter().for_each(|name| fs::remove_file(tree.path(&format!("{CLASS}/{name}"))).unwrap());
     assert_eq!(watcher.scan().unwrap().len(), 2);
-    add_device(&tree, "function", "c", 1);
+    tree.add_device("function", "c", 1);
     assert!(!seen(&mut watcher)[0].shares_parent);
 }
 
 #[test]
 fn what_was_read_under_a_name_that_moved_during_the_scan_is_read_again() {
     let tree = Tree::new();
-    ["a", "b", "moves"].into_iter().for_each(|name| add_device(&tree, name, name, 1));
+    ["a", "b", "moves"].into_iter().for_each(|name| tree.add_device(name, name, 1));
     // Opening a FIFO waits for its other end, so the scan is held between its first and its last read.
     let gates = sysfs::list(&tree.root()).unwrap().into_iter().filter(|(_, name)| *name != Text::new("moves"));
     let gates: Vec<_> = gates.map(|(_, name)| tree.path(&format!("{CLASS}/{name}/node_desc"))).collect();
@@ -109,7 +99,7 @@ fn what_was_read_under_a_name_that_moved_during_the_scan_is_read_again() {
 #[test]
 fn a_write_to_a_card_is_noticed() {
     let tree = Tree::new();
-    ["a", "b"].into_iter().for_each(|name| add_device(&tree, name, name, 1));
+    ["a", "b"].into_iter().for_each(|name| tree.add_device(name, name, 1));
     tree.run(async |_| {
         let mut watcher = DeviceWatcher::watching(tree.root());
         let ids: Vec<_> = seen(&mut watcher).into_iter().map(|identity| identity.id).collect();
@@ -123,15 +113,15 @@ fn a_write_to_a_card_is_noticed() {
 #[test]
 fn a_virtual_function_and_a_driver_are_known_by_any_of_their_signs() {
     let tree = Tree::new();
-    ["a", "b", "c", "d", "hfi1_0"].into_iter().for_each(|name| add_device(&tree, name, name, 1));
+    ["a", "b", "c", "d", "hfi1_0"].into_iter().for_each(|name| tree.add_device(name, name, 1));
     symlink("../elsewhere", tree.path("/sys/devices/a/physfn")).unwrap();
     tree.write("/sys/class/infiniband/b/hca_type", "MT4126\n");
     symlink("../../bus/pci/drivers/ib_qib", tree.path("/sys/devices/c/driver")).unwrap();
     tree.write("/sys/class/infiniband/d/hca_type", "MT4129\n");
     let devices = seen(&mut DeviceWatcher::new(tree.root()));
     let kinds = move |worker: &_| {
-        let traits = devices.iter().map(|device| identify::traits(&DeviceHandle::new(worker, device)).unwrap());
-        traits.map(|traits| (traits.is_virtual, traits.driver)).collect::<Vec<_>>()
+        let properties = devices.iter().map(|device| identify::properties(&DeviceHandle::new(worker, device)).unwrap());
+        properties.map(|properties| (properties.is_virtual, properties.driver)).collect::<Vec<_>>()
     };
     let other = |is_virtual| (is_virtual, Driver::Other);
     assert_eq!(
@@ -144,7 +134,7 @@ fn a_virtual_function_and_a_driver_are_known_by_any_of_their_signs() {
 fn every_listed_device_has_one_row_and_an_error_names_its_path() {
     let tree = Tree::new();
     for (name, ports) in [("a", 1), ("b", 300), ("c", 1), ("d", 1)] {
-        add_device(&tree, name, name, ports);
+        tree.add_device(name, name, ports);
     }
     let missing = ["c/node_guid", "d/node_desc"].map(|file| tree.path(&format!("/sys/class/infiniband/{file}")));
     missing.iter().for_each(|path| fs::remove_file(path).unwrap());

@@ -1,9 +1,9 @@
 //! Where the machine's name comes from, and when the kernel's is not to be believed.
 
-use nodedescd::app::host_reader;
+use nodedescd::app::driver::hostname_reader;
 use nodedescd::config::HostSource;
 use nodedescd::linux::calls::{hostname, systemctl};
-use nodedescd::naming::Host;
+use nodedescd::naming::Hostname;
 use rustix::fs::{CWD, FileType, Mode, mknodat};
 
 use crate::*;
@@ -12,7 +12,7 @@ fn is_published(name: &str, files: &[(&str, &str)]) -> bool {
     let tree = Tree::new();
     files.iter().for_each(|(path, content)| drop(tree.write(path, content)));
     let clues = tree.run(async |pool| pool.run(DEADLINE, hostname::clues).await).unwrap();
-    Host::of_kernel(name, &clues, &[]).is_some()
+    Hostname::of_kernel(name, &clues, &[]).is_some()
 }
 
 #[test]
@@ -53,7 +53,8 @@ fn a_containers_own_hostname_is_not_the_machines() {
 
 fn read_host_file(tree: &Tree) -> Result<Option<String>, String> {
     let source = HostSource::File(tree.path("/name"));
-    let host = tree.run(async |pool| pool.run(DEADLINE, move |worker| host_reader::read(worker, &source, &[])).await);
+    let host =
+        tree.run(async |pool| pool.run(DEADLINE, move |worker| hostname_reader::read(worker, &source, &[])).await);
     Ok(host.unwrap()?.map(|host| host.full().to_owned()))
 }
 

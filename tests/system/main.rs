@@ -6,46 +6,39 @@ mod netlink;
 mod pool;
 mod socket;
 mod trap_gap;
+mod tree;
 
 use std::fs;
-use std::path::PathBuf;
+use std::ops::Deref;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
 use nodedescd::app::runtime::block_on;
 use nodedescd::linux::pool::Pool;
-use nodedescd::linux::root::Root;
 use tempfile::TempDir;
+use tree::Files;
 
 /// Far beyond what anything here needs.
 const DEADLINE: Duration = Duration::from_secs(60);
 
 struct Tree {
-    directory: TempDir,
+    files: Files,
     _turn: MutexGuard<'static, ()>,
+}
+
+impl Deref for Tree {
+    type Target = Files;
+
+    fn deref(&self) -> &Files {
+        &self.files
+    }
 }
 
 impl Tree {
     /// One at a time, since a worker holds every test's descriptors for a moment.
     fn new() -> Tree {
         static TURN: Mutex<()> = Mutex::new(());
-        Tree { directory: TempDir::new().unwrap(), _turn: TURN.lock().unwrap_or_else(PoisonError::into_inner) }
-    }
-
-    fn root(&self) -> Root {
-        Root::new(self.directory.path())
-    }
-
-    /// Its directory is made.
-    fn path(&self, path: &str) -> PathBuf {
-        let path = self.root().join(path);
-        fs::create_dir_all(path.parent().unwrap()).unwrap();
-        path
-    }
-
-    fn write(&self, path: &str, content: impl AsRef<[u8]>) -> PathBuf {
-        fs::write(self.path(path), content).unwrap();
-        self.path(path)
+        Tree { files: Files(TempDir::new().unwrap()), _turn: TURN.lock().unwrap_or_else(PoisonError::into_inner) }
     }
 
     fn run<T>(&self, test: impl AsyncFnOnce(&Pool) -> T) -> T {

@@ -2,14 +2,14 @@
 
 use std::rc::Rc;
 
+use nodedescd::app::commands::client::{Connection, Service};
+use nodedescd::app::daemon::server::{Call, Door, Listening, MOST_CLIENTS, Server};
 use nodedescd::app::protocol::{self, DaemonState, OtherSettings, Request, Update};
-use nodedescd::app::server::{Call, Door, Listening, MOST_CLIENTS, Server};
-use nodedescd::app::service::{Connection, Service};
 use nodedescd::config::{Settings, Sources};
 use nodedescd::engine::{Duties, Engine, Memory, Pacing};
 use nodedescd::linux::calls::trap_gap;
 use nodedescd::linux::clock;
-use nodedescd::linux::events::presence::Presence;
+use nodedescd::linux::presence::Presence;
 use nodedescd::model::{Guid, Moment, TrapError};
 use tokio::io::{AsyncReadExt, AsyncWriteExt};
 use tokio::net::UnixStream;

@@ -1,7 +1,7 @@
 //! The gap between a port's traps, across processes.
 
 use nodedescd::linux::calls::trap_gap;
-use nodedescd::linux::events::run_dir;
+use nodedescd::linux::run_dir;
 use nodedescd::model::{Guid, TrapError};
 
 use crate::*;

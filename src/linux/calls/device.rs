@@ -13,7 +13,7 @@ use rustix::fs::OFlags;
 use crate::linux::netlink::Netlink;
 use crate::linux::pool::Worker;
 use crate::linux::sysfs::{self, DESCRIPTION};
-use crate::model::{Fault, Identity, PortNumber, PortState, Text, Traits, Write, WriteError};
+use crate::model::{Fault, Identity, PortNumber, PortState, Properties, Text, Write, WriteError};
 use crate::wire::nldev::{self, PortInfo};
 
 pub struct DeviceHandle<'a> {
@@ -45,12 +45,12 @@ impl<'a> DeviceHandle<'a> {
         }
     }
 
-    pub fn read_ports(&self, traits: &Traits) -> Result<Vec<(PortNumber, PortState)>, Fault> {
+    pub fn read_ports(&self, properties: &Properties) -> Result<Vec<(PortNumber, PortState)>, Fault> {
         let netlink = self.netlink()?;
         let read = |&number: &PortNumber| {
-            (number, query_port(&netlink, traits, number).map_or_else(PortState::Unreadable, |port| port.state))
+            (number, query_port(&netlink, properties, number).map_or_else(PortState::Unreadable, |port| port.state))
         };
-        let states = traits.infiniband_ports.iter().map(read).collect();
+        let states = properties.infiniband_ports.iter().map(read).collect();
         self.check_current()?;
         Ok(states)
     }
@@ -107,7 +107,7 @@ impl<'a> DeviceHandle<'a> {
     }
 }
 
-pub(super) fn query_port(netlink: &Netlink, traits: &Traits, number: PortNumber) -> Result<PortInfo, Fault> {
-    let reply = netlink.ask(&nldev::port_request(traits.index.ok_or(Fault::Unsettled)?, number), PortInfo::parse);
+pub(super) fn query_port(netlink: &Netlink, properties: &Properties, number: PortNumber) -> Result<PortInfo, Fault> {
+    let reply = netlink.ask(&nldev::port_request(properties.index.ok_or(Fault::Unsettled)?, number), PortInfo::parse);
     reply.and_then(|port| port.ok_or(io::ErrorKind::InvalidData.into())).map_err(Fault::cannot("read the port"))
 }

@@ -1,6 +1,7 @@
 //! Reading the kernel's hostname, and what shows whether it is the machine's own.
 
 use std::os::unix::fs::MetadataExt;
+use std::{fs, io};
 
 use super::files;
 use crate::linux::pool::Worker;
@@ -9,8 +10,9 @@ use crate::model::HostnameClues;
 /// The kernel's `PROC_UTS_INIT_INO`.
 const FIRST_UTS_NAMESPACE: u64 = 0xefff_fffe;
 
-pub fn kernel_hostname() -> String {
-    String::from_utf8_lossy(rustix::system::uname().nodename().to_bytes()).into_owned()
+pub fn kernel_hostname(worker: &Worker) -> io::Result<String> {
+    let name = fs::read(worker.root.join("/proc/sys/kernel/hostname"))?;
+    Ok(String::from_utf8_lossy(name.strip_suffix(b"\n").unwrap_or(&name)).into_owned())
 }
 
 pub fn clues(worker: &Worker) -> HostnameClues {

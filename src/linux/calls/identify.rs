@@ -2,40 +2,41 @@
 
 use super::device::DeviceHandle;
 use super::nldev_lookup;
-use crate::model::{Driver, Fault, PortNumber, Traits, is_virtual_function};
+use crate::model::{Driver, Fault, PortNumber, Properties, is_virtual_function};
 
-pub fn traits(device: &DeviceHandle<'_>) -> Result<Traits, Fault> {
-    let traits = read_traits(device);
+pub fn properties(device: &DeviceHandle<'_>) -> Result<Properties, Fault> {
+    let properties = read_properties(device);
     // An error is beside the point if the device has left its name.
     device.check_current()?;
-    traits
+    properties
 }
 
-fn read_traits(device: &DeviceHandle<'_>) -> Result<Traits, Fault> {
+fn read_properties(device: &DeviceHandle<'_>) -> Result<Properties, Fault> {
     let guid = device.attribute("node_guid")?.parse();
-    let mut traits = Traits {
+    let mut properties = Properties {
         guid: guid.map_err(|error| device.cannot_read("node_guid", error))?,
         driver: driver(device),
         is_virtual: is_virtual(device),
         is_sub_device: false,
+        is_board_internal: false,
         index: None,
         infiniband_ports: Vec::new(),
         ethernet_ports: Vec::new(),
     };
     for number in port_numbers(device)? {
         match device.port_attribute(number, "link_layer")?.as_str() {
-            "InfiniBand" => traits.infiniband_ports.push(number),
-            _ => traits.ethernet_ports.push(number),
+            "InfiniBand" => properties.infiniband_ports.push(number),
+            _ => properties.ethernet_ports.push(number),
         }
     }
-    if !traits.is_ethernet() {
+    if !properties.is_ethernet() {
         let info = nldev_lookup::find(device)?;
-        (traits.index, traits.is_sub_device) = (Some(info.index), info.is_sub_device);
+        (properties.index, properties.is_sub_device) = (Some(info.index), info.is_sub_device);
         if info.is_omni_path {
-            traits.driver = Driver::Hfi1;
+            properties.driver = Driver::Hfi1;
         }
     }
-    Ok(traits)
+    Ok(properties)
 }
 
 fn port_numbers(device: &DeviceHandle<'_>) -> Result<Vec<PortNumber>, Fault> {

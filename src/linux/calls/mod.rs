@@ -1,5 +1,6 @@
 //! The calls that may block: on a card's firmware, on a fabric, or on a file system.
 
+mod ask_nodes;
 pub mod device;
 pub mod files;
 pub mod firmware;

@@ -1,19 +1,14 @@
 //! Sending from one Active port, on that port's own fabric.
 
 use std::io::{self, ErrorKind};
-use std::time::Duration;
 
 use super::device::{self, DeviceHandle};
 use super::umad::Agent;
 use crate::linux::pool::Worker;
-use crate::model::{Adapter, Fault, Guid, Lid, LocalPort, PortError, PortNumber, PortState, SmpError, Text};
+use crate::model::{Adapter, Fault, Guid, Lid, LocalPort, PortError, PortNumber, PortState, SmpError};
 use crate::wire::mad::Class;
+use crate::wire::trap;
 use crate::wire::umad::Address;
-use crate::wire::{node_description, trap};
-
-const NODE_TIMEOUT: Duration = Duration::from_millis(500);
-/// Subnet management has no flow control, and the SM shares its lane.
-const NODE_GAP: Duration = Duration::from_millis(5);
 
 /// An Active port, freshly read.
 pub struct ActivePort<'a> {
@@ -29,7 +24,7 @@ impl<'a> ActivePort<'a> {
     /// Fails unless the port is still attached as it was.
     pub fn open(worker: &'a Worker, port: &'a LocalPort) -> Result<ActivePort<'a>, PortError> {
         let device = DeviceHandle::new(worker, &port.adapter.identity);
-        let info = device::query_port(&device.netlink()?, &port.adapter.traits, port.number)?;
+        let info = device::query_port(&device.netlink()?, &port.adapter.properties, port.number)?;
         if info.state != PortState::Active(port.attachment) {
             return Err(PortError::Moved);
         }
@@ -43,7 +38,8 @@ impl<'a> ActivePort<'a> {
     pub fn send_trap(&self, capability_mask: u32, smi: Option<&Adapter>) -> Result<(), SmpError> {
         let agent = match smi {
             Some(smi) => {
-                let planes = smi.traits.infiniband_ports.len() / self.port.adapter.traits.infiniband_ports.len().max(1);
+                let planes =
+                    smi.properties.infiniband_ports.len() / self.port.adapter.properties.infiniband_ports.len().max(1);
                 let number = self.port.number.saturating_sub(1) * planes as PortNumber + 1;
                 subnet_agent(&DeviceHandle::new(self.device.worker, &smi.identity), number)?
             }
@@ -52,12 +48,6 @@ impl<'a> ActivePort<'a> {
         let to = Address { lid: unicast(self.port.attachment.sm_lid)?, ..Address::default() };
         let trap = trap::description_changed(unicast(self.port.attachment.lid)?, capability_mask, fastrand::u32(..));
         agent.send(to, &trap).map_err(smp_error("send the trap"))
-    }
-
-    /// What each node says that its name is, one node at a time. `None` is a node that does not say.
-    pub fn ask_nodes(&self, lids: &[u16]) -> Result<Vec<Option<Text>>, SmpError> {
-        let agent = subnet_agent(&self.device, self.port.number)?;
-        lids.iter().map(|&lid| ask_node(&agent, lid)).collect()
     }
 
     /// The P_Key table, read only as far as it is needed: each entry is a firmware call.
@@ -71,19 +61,7 @@ impl<'a> ActivePort<'a> {
     }
 }
 
-fn ask_node(agent: &Agent, lid: u16) -> Result<Option<Text>, SmpError> {
-    for _ in 0..2 {
-        std::thread::sleep(NODE_GAP);
-        let request = node_description::request(fastrand::u32(..));
-        let reply = agent.exchange(Address { lid, ..Address::default() }, &request, NODE_TIMEOUT);
-        if let Some(reply) = reply.map_err(smp_error("ask a node"))? {
-            return Ok(node_description::from_reply(&reply));
-        }
-    }
-    Ok(None)
-}
-
-fn subnet_agent(device: &DeviceHandle<'_>, number: PortNumber) -> Result<Agent, SmpError> {
+pub(super) fn subnet_agent(device: &DeviceHandle<'_>, number: PortNumber) -> Result<Agent, SmpError> {
     match Agent::open(device, number, Class::SUBNET) {
         Err(error) if error.raw_os_error() == Some(libc::EPROTONOSUPPORT) => Err(SmpError::NoQp0),
         opened => Ok(checked(device, opened)?),
@@ -101,7 +79,7 @@ pub(super) fn checked(device: &DeviceHandle<'_>, opened: io::Result<Agent>) -> R
 }
 
 /// A virtual function registers for QP0, and is refused only when it sends.
-fn smp_error(action: &str) -> impl FnOnce(io::Error) -> SmpError {
+pub(super) fn smp_error(action: &str) -> impl FnOnce(io::Error) -> SmpError {
     move |error| match error.kind() {
         ErrorKind::PermissionDenied | ErrorKind::InvalidInput => SmpError::NoQp0,
         _ => Fault::cannot(action)(error).into(),

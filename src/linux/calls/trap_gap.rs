@@ -10,8 +10,8 @@ use std::time::Duration;
 use rustix::fs::{FlockOperation, flock};
 
 use crate::linux::clock;
-use crate::linux::events::run_dir;
 use crate::linux::pool::Worker;
+use crate::linux::run_dir;
 use crate::model::{Guid, Moment, PortNumber, TRAP_GAP, TrapError};
 
 /// Less than the engine's own gap, so that a lone engine is never refused.

@@ -36,10 +36,10 @@ impl Pool {
     }
 
     /// `work` will run in a worker after the next [`Pool::dispatch`], and `done` exactly once, here.
-    pub fn enqueue<Reply: Serialize + DeserializeOwned>(
+    pub fn enqueue<Output: Serialize + DeserializeOwned>(
         &self,
-        work: impl Fn(&Worker) -> Reply + 'static,
-        done: impl FnOnce(Result<Reply, Fault>) + 'static,
+        work: impl Fn(&Worker) -> Output + 'static,
+        done: impl FnOnce(Result<Output, Fault>) + 'static,
     ) {
         let work: Work = Box::new(move |worker| serde_json::to_vec(&work(worker)).unwrap_or_default());
         let parse = |bytes: &[u8]| serde_json::from_slice(bytes).map_err(Fault::cannot("read a worker's reply"));
@@ -68,11 +68,11 @@ impl Pool {
     }
 
     /// Runs `work` in a worker, which is left behind if it takes longer than `limit`.
-    pub async fn run<Reply: Serialize + DeserializeOwned + 'static>(
+    pub async fn run<Output: Serialize + DeserializeOwned + 'static>(
         &self,
         limit: Duration,
-        work: impl Fn(&Worker) -> Reply + 'static,
-    ) -> Result<Reply, Fault> {
+        work: impl Fn(&Worker) -> Output + 'static,
+    ) -> Result<Output, Fault> {
         let (sender, receiver) = oneshot::channel();
         self.enqueue(work, |reply| drop(sender.send(reply)));
         // Other tasks may have jobs for the same batch.

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use nodedescd::model::{
-    Attachment, DeviceId, Driver, Fault, Guid, Identity, Lid, Moment, PortState, Text, Traits, WriteError,
+    Attachment, DeviceId, Driver, Fault, Guid, Identity, Lid, Moment, PortState, Properties, Text, WriteError,
 };
 
 use super::Sm;
@@ -88,7 +88,7 @@ impl Card {
         if use_up(&mut self.failing_text_reads) { Err(io_error("node_desc")) } else { Ok(self.text.clone()) }
     }
 
-    pub fn identify(&mut self) -> Result<Traits, Fault> {
+    pub fn identify(&mut self) -> Result<Properties, Fault> {
         if use_up(&mut self.failing_guid_reads) {
             return Err(io_error("node_guid"));
         }
@@ -99,11 +99,12 @@ impl Card {
                 .map(|(number, _)| number)
                 .collect()
         };
-        Ok(Traits {
+        Ok(Properties {
             guid: self.guid,
             driver: self.driver,
             is_virtual: self.is_virtual,
             is_sub_device: self.smi_of.is_some(),
+            is_board_internal: false,
             index: None,
             infiniband_ports: numbers(false),
             ethernet_ports: numbers(true),

@@ -4,7 +4,7 @@ use std::ops::Range;
 use std::time::Duration;
 
 use nodedescd::config::Settings;
-use nodedescd::engine::{Duties, Event, Pacing, Request, Verdict};
+use nodedescd::engine::{Duties, Event, Pacing, SaRequest, Verdict};
 use nodedescd::model::{Lid, Moment, SaError};
 
 pub use super::sm::Others;
@@ -172,7 +172,7 @@ pub struct Awaited(Box<Happening>);
 
 #[allow(dead_code, reason = "for benches/sa")]
 pub enum Sent {
-    Request(Lid, Request, Awaited),
+    SaRequest(Lid, SaRequest, Awaited),
     Trap(Lid),
 }
 
@@ -187,7 +187,7 @@ impl World {
             match &happening {
                 Happening::SaReply { job, inquiry, .. } => {
                     let lid = self.cards[self.card_of(job)].ports[0].lid;
-                    return Some(Sent::Request(lid, inquiry.request(), Awaited(Box::new(happening))));
+                    return Some(Sent::SaRequest(lid, inquiry.request(), Awaited(Box::new(happening))));
                 }
                 &Happening::SmReads { card, .. } => {
                     self.happen(happening);

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use nodedescd::engine::{Inquiry, Request};
+use nodedescd::engine::{Inquiry, SaRequest};
 use nodedescd::model::{
     Fault, Job, LocalPort, PortError, PortState, Reply, SA_TIMEOUT, SaError, SmpError, Write, WriteError,
 };
@@ -26,7 +26,7 @@ impl World {
             Job::ReadPorts(adapter) => {
                 card.port_reads += 1;
                 let state = |&number: &u32| (number, card.ports[number as usize - 1].state(&self.fabrics));
-                let states = adapter.traits.infiniband_ports.iter().map(state).collect();
+                let states = adapter.properties.infiniband_ports.iter().map(state).collect();
                 Reply::ReadPorts(if use_up(&mut card.failing_port_reads) {
                     Err(io_error("the port"))
                 } else {
@@ -70,7 +70,7 @@ impl World {
         let Job::Ask(LocalPort { number, .. }, _) = job else { unreachable!("only queries go to the SA") };
         let (now, card) = (self.now, self.card_of(&job));
         let (port, sm) = (&mut self.cards[card].ports[number as usize - 1], &mut self.fabrics[fabric]);
-        let is_query = inquiry.request() != Request::Probe;
+        let is_query = inquiry.request() != SaRequest::Probe;
         if is_query {
             port.queries.push(now);
         }
@@ -100,7 +100,7 @@ impl World {
     ) {
         let Job::Ask(port, _) = &job else { unreachable!("only queries go to the SA") };
         let Some(outcome) = inquiry.take(result) else { return self.send_to_sa(job, inquiry, fabric) };
-        let record = self.fabrics[fabric].names[&port.adapter.traits.guid].clone();
+        let record = self.fabrics[fabric].names[&port.adapter.properties.guid].clone();
         self.finish(&job, Reply::Ask(port.number, outcome.map(|round_trip| inquiry.answer(record, round_trip))));
     }
 }

@@ -9,7 +9,7 @@ use std::collections::{BTreeMap, HashMap};
 use std::time::Duration;
 
 use nodedescd::config::Settings;
-use nodedescd::engine::{Duties, Engine, Event, Inquiry, Memory, Note, Pacing, Row};
+use nodedescd::engine::{Duties, Engine, Event, Inquiry, LogEntry, Memory, Pacing, Row};
 use nodedescd::model::{DeviceId, Fault, Guid, Job, Lid, Moment, Reply, SaError, Text};
 use nodedescd::naming;
 
@@ -21,7 +21,7 @@ const CALL_TIME: Duration = Duration::from_millis(1);
 
 pub struct Host {
     pub engine: Engine,
-    pub notes: Vec<Note>,
+    pub notes: Vec<LogEntry>,
     pub queries_under_way: usize,
     pub most_queries_under_way: usize,
     /// All that the engine has been told, if a test has asked for that by setting this.
@@ -157,7 +157,15 @@ impl World {
     }
 
     pub fn set_hostname(&mut self, host: usize, name: &str) {
-        self.tell(host, Event::Host(naming::Host::real(name, &[])));
+        self.tell(host, Event::Hostname(naming::Hostname::real(name, &[])));
+    }
+
+    /// Of each of the host's ports.
+    pub fn change_carriers(&mut self, host: usize) {
+        let cards = self.cards.iter().zip(&self.owners).filter(|&(_, &owner)| owner == host);
+        let ports: Vec<_> =
+            cards.flat_map(|(card, _)| (1..=card.ports.len() as u32).map(|port| (card.identity.id, port))).collect();
+        ports.into_iter().for_each(|(device, port)| self.tell(host, Event::Carrier(device, port)));
     }
 
     /// A write that inotify reports, by us or by a rival.
@@ -246,7 +254,7 @@ impl World {
         let host = &mut self.hosts[index];
         let jobs = host.engine.poll(self.now);
         host.alarm = None;
-        host.notes.extend(host.engine.take_notes());
+        host.notes.extend(host.engine.take_log());
         host.queries_under_way += jobs.iter().filter(|job| matches!(job, Job::Ask(..))).count();
         host.most_queries_under_way = host.most_queries_under_way.max(host.queries_under_way);
         let deadline = host.engine.deadline();

@@ -8,18 +8,17 @@ use tokio::io::{AsyncBufReadExt, AsyncWriteExt, BufReader};
 use tokio::net::UnixStream;
 use tokio::time::{sleep, timeout};
 
-use super::memory;
-use super::protocol::{self, DaemonState, PATIENCE, Request};
+use crate::app::driver::{memory, settings_file};
+use crate::app::protocol::{self, DaemonState, PATIENCE, Request};
 use crate::config::{FORMAT_VARIABLE, Sources};
 use crate::engine::Memory;
-use crate::linux::calls::{files, systemctl};
-use crate::linux::events::presence;
+use crate::linux::calls::systemctl;
 use crate::linux::pool::Pool;
+use crate::linux::presence;
 use crate::linux::root::Root;
 use crate::linux::{process, sysfs};
-use crate::model::{Fatal, Fault};
-use crate::output::advice::Remark;
-use crate::output::errors::{Explain, span};
+use crate::model::Fatal;
+use crate::output::advice::Note;
 
 /// After a daemon that has too many clients has hung up, or had no room in its queue.
 const CALL_AGAIN: Duration = Duration::from_millis(50);
@@ -73,7 +72,7 @@ impl Service {
                 None => unit_format(pool).await,
                 variable => variable,
             };
-            return read_at_start(&Sources { variable, ..own });
+            return settings_file::read_at_start(pool.root(), &Sources { variable, ..own });
         };
         let theirs = &state.sources;
         let formats = if own.format.is_some() || own.variable.is_some() { &own } else { theirs };
@@ -84,7 +83,7 @@ impl Service {
             ..theirs.clone()
         };
         if own.path.is_some() {
-            return read_at_start(&Sources { path: own.path, ..sources });
+            return settings_file::read_at_start(pool.root(), &Sources { path: own.path, ..sources });
         }
         Ok(sources)
     }
@@ -95,10 +94,10 @@ impl Service {
             Some(state) if own.path.is_none() => &state.sources,
             _ => own,
         };
-        match read_settings_file(pool, sources).await {
+        match settings_file::read(pool, sources).await {
             Ok(bytes) => sources.with_file(Ok(bytes)).and_then(|sources| sources.settings()).is_err(),
             // The daemon may well be able to read what we cannot.
-            Err(_) => process::is_root() && self.state().is_none(),
+            Err(_) => pool.root().is_privileged() && self.state().is_none(),
         }
     }
 
@@ -115,38 +114,38 @@ impl Service {
 
     /// What an administrator should know about the service, given the sources that we use. The daemon's copy of
     /// the settings is the one in force, but a fault in the file is still ours to report.
-    pub async fn remarks(&self, pool: &Pool, sources: &Sources) -> Result<Vec<Remark>, Fatal> {
-        let mut remarks: Vec<Remark> = sources.settings()?.1.into_iter().map(Remark::Settings).collect();
+    pub async fn notes(&self, pool: &Pool, sources: &Sources) -> Result<Vec<Note>, Fatal> {
+        let mut notes: Vec<Note> = sources.settings()?.1.into_iter().map(Note::Settings).collect();
         let is_ours = |pid: &u32| *pid == std::process::id() || self.state().is_some_and(|state| state.pid == *pid);
         if !matches!(self, Service::Hung) && !process::named("rdma-ndd").iter().all(is_ours) {
-            remarks.push(Remark::StockDaemon);
+            notes.push(Note::StockDaemon);
         }
         match self {
-            Service::Stopped => remarks.push(Remark::NoDaemon),
-            Service::Hung => remarks.push(Remark::DaemonHung),
-            Service::Running(state) if state.sources != *sources => remarks.push(Remark::OtherSettings),
+            Service::Stopped => notes.push(Note::NoDaemon),
+            Service::Hung => notes.push(Note::DaemonHung),
+            Service::Running(state) if state.sources != *sources => notes.push(Note::OtherSettings),
             Service::Running(state) => {
                 // Without root, or in another mount namespace, we may not see the file that the daemon does.
-                if let Ok(bytes) = read_settings_file(pool, sources).await {
+                if let Ok(bytes) = settings_file::read(pool, sources).await {
                     let on_disk = sources.with_file(Ok(bytes))?;
                     on_disk.settings()?;
                     if on_disk != *sources {
-                        remarks.push(Remark::FileChanged);
+                        notes.push(Note::FileChanged);
                     }
                 }
-                if state.refused_reload.is_some() && !remarks.contains(&Remark::FileChanged) {
-                    remarks.push(Remark::RefusedReload);
+                if state.refused_reload.is_some() && !notes.contains(&Note::FileChanged) {
+                    notes.push(Note::RefusedReload);
                 }
             }
         }
-        Ok(remarks)
+        Ok(notes)
     }
 }
 
-/// On a host with no devices, only the settings are worth a remark.
-pub fn remarks_without_devices(root: &Root, remarks: &mut Vec<Remark>) {
-    remarks.retain(|remark| matches!(remark, Remark::Settings(_)));
-    remarks.push(Remark::NoDevices { has_rdma_core: sysfs::has_rdma_core(root) });
+/// On a host with no devices, only the settings are worth a note.
+pub fn notes_without_devices(root: &Root, notes: &mut Vec<Note>) {
+    notes.retain(|note| matches!(note, Note::Settings(_)));
+    notes.push(Note::NoDevices { has_rdma_core: sysfs::has_rdma_core(root) });
 }
 
 async fn unit_format(pool: &Pool) -> Option<String> {
@@ -156,28 +155,4 @@ async fn unit_format(pool: &Pool) -> Option<String> {
     }
     let format = pool.run(PATIENCE * 4, |worker| systemctl::unit_variable(worker, FORMAT_VARIABLE)).await;
     format.ok()?.filter(|format| !format.is_empty())
-}
-
-/// The same sources, with their file. Only one that the command line names may be a pipe.
-pub fn read_at_start(sources: &Sources) -> Result<Sources, Fatal> {
-    let read = if sources.path.is_some() { files::read_at_start } else { files::read_regular_at_start };
-    sources.with_file(read(sources.path()))
-}
-
-/// The same sources, with the file as it is now.
-pub async fn reread(pool: &Pool, sources: &Sources) -> Result<Sources, Fatal> {
-    sources.with_file(read_settings_file(pool, sources).await)
-}
-
-async fn read_settings_file(pool: &Pool, sources: &Sources) -> io::Result<Vec<u8>> {
-    let (path, may_be_missing) = (sources.path().to_owned(), sources.path.is_none());
-    let read = pool.run(PATIENCE, move |worker| match files::read(worker, &path) {
-        Err(error) if error.kind() == io::ErrorKind::NotFound && may_be_missing => Ok(Vec::new()),
-        read => read.map_err(|error| error.to_string()),
-    });
-    match read.await {
-        Ok(read) => read.map_err(io::Error::other),
-        Err(Fault::Hung(time)) => Err(io::Error::other(format!("no answer within {}", span(time)))),
-        Err(fault) => Err(io::Error::other(fault.explain())),
-    }
 }

@@ -11,8 +11,8 @@ use tokio::sync::{mpsc, oneshot};
 use tokio::task::{JoinHandle, spawn_local};
 use tokio::time::{sleep, timeout};
 
-use super::protocol::{self, OtherSettings, PATIENCE, Request, Update};
-use crate::linux::events::presence;
+use crate::app::protocol::{self, OtherSettings, PATIENCE, Request, Update};
+use crate::linux::presence;
 
 /// Of root's clients, and again of all others'. One more ends the oldest, so silent ones keep nobody out.
 pub const MOST_CLIENTS: usize = 32;

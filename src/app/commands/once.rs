@@ -3,16 +3,16 @@
 use std::io;
 use std::time::Duration;
 
+use super::client::{self, Connection, Service};
 use super::look::look;
 use super::progress::Progress;
-use super::protocol::{OtherSettings, Request, Update};
-use super::service::{self, Connection, Service};
 use super::stdout;
+use crate::app::protocol::{OtherSettings, Request, Update};
 use crate::config::Sources;
 use crate::engine::{Duties, Snapshot};
+use crate::linux::clock;
 use crate::linux::pool::Pool;
 use crate::linux::root::Root;
-use crate::linux::{clock, process};
 use crate::model::{Exit, Fatal};
 use crate::output::{self, Report, Source};
 
@@ -32,8 +32,8 @@ pub async fn run(pool: &Pool, own: Sources, options: &Options) -> Result<Exit, F
     let mut service = Service::find(root).await;
     let wish = OtherSettings { sources: service.complete(pool, own).await?, insists };
     let settings = wish.settings()?;
-    let mut remarks = service.remarks(pool, &wish.sources).await?;
-    if !options.dry_run && !process::is_root() {
+    let mut notes = service.notes(pool, &wish.sources).await?;
+    if !options.dry_run && !root.is_privileged() {
         return Err(Fatal::usage("only root can repair node descriptions; `nodedescd status` works without root"));
     }
     let memory = service.memory(root, &wish.sources);
@@ -52,7 +52,7 @@ pub async fn run(pool: &Pool, own: Sources, options: &Options) -> Result<Exit, F
             // It has stopped, hung or restarted, or we were suspended. The repair is still wanted.
             Err(_) => {
                 service = Service::find(root).await;
-                remarks = service.remarks(pool, &wish.sources).await?;
+                notes = service.notes(pool, &wish.sources).await?;
             }
         }
     }
@@ -66,9 +66,9 @@ pub async fn run(pool: &Pool, own: Sources, options: &Options) -> Result<Exit, F
     };
     let mut report = Report::new(snapshot, if options.dry_run { Source::DryRun } else { Source::Repair });
     if report.rows.is_empty() {
-        service::remarks_without_devices(root, &mut remarks);
+        client::notes_without_devices(root, &mut notes);
     }
-    report.remarks.extend(remarks);
+    report.notes.extend(notes);
     if options.json {
         stdout::print(&output::json(&report)?)?;
     } else if !options.quiet || report.has_changes() || report.exit() == Exit::Wrong {

@@ -3,25 +3,23 @@
 use std::collections::{BTreeMap, HashMap};
 use std::time::Duration;
 
+use super::client::{self, Service};
 use super::look::look_at;
 use super::progress::Progress;
-use super::service::{self, Service};
-use super::survey::{ask_all, linked_ports};
+use super::survey::{self, ask_all, linked_ports};
 use super::{hardware, stdout};
-use crate::config::{Settings, Sources};
-use crate::engine::{DevicePorts, Duties, Reason, Row, Verdict};
+use crate::config::Sources;
+use crate::engine::{Duties, Reason, Row, Verdict};
 use crate::linux::pool::Pool;
 use crate::linux::root::Root;
-use crate::linux::{clock, process, sysfs};
+use crate::linux::{clock, sysfs};
 use crate::model::{DeviceId, Exit, Fatal, Guid, Moment, PortNumber, Printable, Text};
-use crate::output::advice::Remark;
+use crate::output::advice::Note;
 use crate::output::prometheus::{self, Daemon, HostFacts};
 use crate::output::{self, Report, Source};
 
 /// Enough for two unanswered queries and a look at why.
 pub const TIMEOUT: Duration = Duration::from_secs(10);
-/// For reading the ports, with no SA to ask.
-pub const SURVEY_TIMEOUT: Duration = Duration::from_secs(5);
 /// For an SA that has just answered another query.
 const SM_GUID_TIMEOUT: Duration = Duration::from_secs(2);
 
@@ -76,54 +74,47 @@ async fn gather(
     check_devices_exist(root, &options.devices)?;
     let sources = service.complete(pool, own).await?;
     let (settings, _) = sources.settings()?;
-    let mut remarks = if options.prometheus { Vec::new() } else { service.remarks(pool, &sources).await? };
+    let mut notes = if options.prometheus { Vec::new() } else { service.notes(pool, &sources).await? };
     let memory = service.memory(root, &sources);
     let like_minded = service.state().filter(|state| state.sources == sources);
     // Every host may be scraped every few seconds, which no SA should have to feel.
     let from_daemon = if options.prometheus {
         service.state()
-    } else if process::is_root() {
+    } else if root.is_privileged() {
         None
     } else {
         like_minded
     };
     let chosen: Vec<Text> = options.devices.iter().map(Text::new).collect();
-    let (mut report, engine) = match from_daemon {
+    let mut report = match from_daemon {
         Some(state) => {
-            remarks.extend(state.host_error.clone().map(Remark::Settings));
-            remarks.push(Remark::FromDaemon);
-            let engine = match options.verbose {
-                true => {
-                    Some(look_at(&chosen, pool, Settings::default(), Duties::SURVEY, memory, SURVEY_TIMEOUT).await?)
-                }
-                false => None,
-            };
-            (Report::new(state.snapshot.clone(), Source::Daemon(state.snapshot.taken_at)), engine)
+            notes.extend(state.host_error.clone().map(Note::Settings));
+            notes.push(Note::FromDaemon);
+            Report::new(state.snapshot.clone(), Source::Daemon(state.snapshot.taken_at))
         }
         None => {
-            let duties = Duties { surveys: options.verbose, ..Duties::STATUS };
-            let timeout = deadline.since(clock::now()).max(SURVEY_TIMEOUT);
-            let mut engine = look_at(&chosen, pool, settings, duties, memory, timeout).await?;
+            let timeout = deadline.since(clock::now()).max(survey::CARD_TIMEOUT);
+            let mut engine = look_at(&chosen, pool, settings, Duties::STATUS, memory, timeout).await?;
             let mut report = Report::new(engine.snapshot(clock::now()), Source::Fresh);
             if let Some(state) = like_minded {
                 adopt_reasons(&mut report.rows, &state.snapshot.rows);
             }
-            (report, Some(engine))
+            report
         }
     };
     report.rows.retain(|row| options.shows(&row.device));
-    let mut devices = engine.map(|engine| engine.survey()).unwrap_or_default();
-    devices.retain(|device| options.shows(&device.identity.name));
     if report.source == Source::Fresh && !options.json && !options.prometheus {
-        report.sm_guids = sm_guids(pool, &devices, &report.rows).await;
+        report.sm_guids = sm_guids(pool, &report.rows).await?;
     }
     if options.verbose {
-        report.cards = Some(hardware::gather(pool, devices, &report.rows).await);
+        let mut devices = survey::list_devices(pool)?;
+        devices.retain(|device| options.shows(&device.identity.name));
+        report.cards = Some(hardware::gather(pool, survey::read_devices(pool, devices).await, &report.rows).await);
     }
     if report.rows.is_empty() {
-        service::remarks_without_devices(root, &mut remarks);
+        client::notes_without_devices(root, &mut notes);
     }
-    report.remarks.extend(remarks);
+    report.notes.extend(notes);
     Ok(report)
 }
 
@@ -143,12 +134,14 @@ fn check_devices_exist(root: &Root, names: &[String]) -> Result<(), Fatal> {
 }
 
 /// Which SM each port has, where there are several ports to tell apart. Only SAs that have just answered are asked.
-async fn sm_guids(pool: &Pool, devices: &[DevicePorts], rows: &[Row]) -> BTreeMap<(DeviceId, PortNumber), Guid> {
+async fn sm_guids(pool: &Pool, rows: &[Row]) -> Result<BTreeMap<(DeviceId, PortNumber), Guid>, Fatal> {
     if rows.iter().filter(|row| row.attachment.is_some()).count() < 2 {
-        return BTreeMap::new();
+        return Ok(BTreeMap::new());
     }
     let (mut places, mut ports) = (Vec::new(), Vec::new());
-    for device in devices {
+    let mut devices = survey::list_devices(pool)?;
+    devices.retain(|device| rows.iter().any(|row| row.id == device.identity.id && row.sm.is_some()));
+    for device in &survey::read_devices(pool, devices).await {
         for (number, port) in linked_ports(device) {
             let id = device.identity.id;
             let has_answered = rows.iter().any(|row| (row.id, row.port) == (id, Some(number)) && row.sm.is_some());
@@ -160,7 +153,7 @@ async fn sm_guids(pool: &Pool, devices: &[DevicePorts], rows: &[Row]) -> BTreeMa
     }
     let answers = ask_all(pool, ports, SM_GUID_TIMEOUT, |sa, ()| sa.sm_guid());
     let answers = Progress::new().during("asking which fabric each port is on", answers).await;
-    places.into_iter().zip(answers).filter_map(|(place, guid)| Some((place, guid.ok()?))).collect()
+    Ok(places.into_iter().zip(answers).filter_map(|(place, guid)| Some((place, guid.ok()?))).collect())
 }
 
 async fn host_facts(pool: &Pool, service: &Service, own: &Sources) -> HostFacts {

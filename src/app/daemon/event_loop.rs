@@ -9,22 +9,23 @@ use tokio::sync::mpsc;
 use tokio::task::{JoinHandle, spawn_local};
 use tracing::level_filters::LevelFilter;
 
-use super::protocol::{self, DaemonState, RefusedReload};
 use super::repairs::Repairs;
-use super::runner::Runner;
 use super::server::{Call, Door, Listening, Server};
-use super::{log, memory, runtime, service};
+use crate::app::driver::runner::Runner;
+use crate::app::driver::{memory, settings_file};
+use crate::app::protocol::{self, DaemonState, RefusedReload};
+use crate::app::{log, runtime};
 use crate::config::{Settings, Sources};
 use crate::engine::Duties;
-use crate::linux::events::log_sink;
-use crate::linux::events::notify::Notifier;
-use crate::linux::events::presence::Presence;
-use crate::linux::events::pulse::Pulse;
+use crate::linux::log_sink;
+use crate::linux::notify::Notifier;
 use crate::linux::pool::Pool;
+use crate::linux::presence::Presence;
+use crate::linux::pulse::Pulse;
 use crate::linux::root::{RUN_DIRECTORY, Root};
 use crate::linux::{clock, process, sysfs};
 use crate::model::{Exit, Fatal, Moment, earliest};
-use crate::output::advice::Remark;
+use crate::output::advice::Note;
 use crate::output::errors::Explain;
 use crate::output::summary;
 
@@ -37,12 +38,12 @@ pub struct Options {
 }
 
 pub fn run(sources: Sources, options: &Options) -> Result<Exit, Fatal> {
-    let sources = service::read_at_start(&sources)?;
+    let root = Root::from_environment();
+    let sources = settings_file::read_at_start(&root, &sources)?;
     let (settings, warnings) = sources.settings()?;
-    if !process::is_root() {
+    if !root.is_privileged() {
         return Err(Fatal::usage("only root can write node descriptions; `nodedescd status` works without root"));
     }
-    let root = Root::system();
     let memory = memory::recall(&root);
     let Some((presence, listener)) = Presence::claim(&root) else {
         return Err(Fatal::failure("another nodedescd daemon is already running"));
@@ -83,8 +84,8 @@ impl Daemon {
         let mut socket = RunSocket { presence, server, listening: None, has_warned: false };
         socket.restore();
         if !self.runner.has_devices() {
-            let remark = Remark::NoDevices { has_rdma_core: sysfs::has_rdma_core(self.pool.root()) };
-            tracing::info!("{}; waiting for some", remark.explain());
+            let note = Note::NoDevices { has_rdma_core: sysfs::has_rdma_core(self.pool.root()) };
+            tracing::info!("{}; waiting for some", note.explain());
         }
         let mut status_line = StatusLine::open();
         let (reread, mut rereads) = mpsc::unbounded_channel();
@@ -105,7 +106,7 @@ impl Daemon {
                 _ = interrupt.recv() => return,
                 _ = hangup.recv() => {
                     let (pool, sources, reread) = (self.pool.clone(), self.sources.clone(), reread.clone());
-                    let task = spawn_local(async move { drop(reread.send(service::reread(&pool, &sources).await)) });
+                    let task = spawn_local(async move { drop(reread.send(settings_file::reread(&pool, &sources).await)) });
                     rereading.replace(task).inspect(JoinHandle::abort);
                     socket.restore();
                 }

@@ -11,23 +11,23 @@ pub const LONGEST_LABEL: usize = 255;
 
 /// A name that is fit to publish.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
-pub struct Host(String);
+pub struct Hostname(String);
 
-impl Host {
+impl Hostname {
     /// `None` if `name` is a placeholder: a well-known one, or one of `placeholders`.
-    pub fn real(name: &str, placeholders: &[String]) -> Option<Host> {
+    pub fn real(name: &str, placeholders: &[String]) -> Option<Hostname> {
         // rdma-ndd stops at a newline too.
         let name = name.trim_start().lines().next()?.trim_end();
         let is_listed = |listed: &String| short(listed.trim()).eq_ignore_ascii_case(short(name));
         if is_placeholder(name) || placeholders.iter().any(is_listed) {
             return None;
         }
-        Some(Host(name.to_owned()))
+        Some(Hostname(name.to_owned()))
     }
 
     /// The same for the kernel's hostname, which can also be a stand-in that looks real.
-    pub fn of_kernel(name: &str, clues: &HostnameClues, placeholders: &[String]) -> Option<Host> {
-        if is_stand_in(name, clues) { None } else { Host::real(name, placeholders) }
+    pub fn of_kernel(name: &str, clues: &HostnameClues, placeholders: &[String]) -> Option<Hostname> {
+        if is_stand_in(name, clues) { None } else { Hostname::real(name, placeholders) }
     }
 
     pub fn full(&self) -> &str {

@@ -6,10 +6,10 @@ use std::time::Duration;
 use tokio::task::spawn_local;
 
 use super::progress::Progress;
-use super::survey::{self, linked_ports};
+use super::survey::{self, DeviceReading, linked_ports};
 use crate::analysis::card::{Attributes, CardFacts, Model, Pcie};
 use crate::analysis::link::{Ends, LinkFacts};
-use crate::engine::{DevicePorts, Reason, Row};
+use crate::engine::{Reason, Row};
 use crate::linux::calls::device::DeviceHandle;
 use crate::linux::calls::firmware;
 use crate::linux::pool::{Pool, Worker};
@@ -23,8 +23,8 @@ const LINK_TIMEOUT: Duration = Duration::from_secs(15);
 type Reading = (Model, Option<Pcie>, BTreeMap<PortNumber, String>);
 
 /// `rows` tell which SAs have just been found silent, and need not be waited for again.
-pub async fn gather(pool: &Pool, devices: Vec<DevicePorts>, rows: &[Row]) -> Vec<CardFacts> {
-    let read = |device: &DevicePorts| {
+pub async fn gather(pool: &Pool, devices: Vec<DeviceReading>, rows: &[Row]) -> Vec<CardFacts> {
+    let read = |device: &DeviceReading| {
         let (pool, device) = (pool.clone(), device.clone());
         spawn_local(async move { pool.run(CARD_TIMEOUT, move |worker| read_card(worker, &device)).await })
     };
@@ -50,11 +50,11 @@ pub async fn gather(pool: &Pool, devices: Vec<DevicePorts>, rows: &[Row]) -> Vec
     cards
 }
 
-fn is_omni_path(device: &DevicePorts) -> bool {
-    device.adapter.as_ref().is_some_and(|adapter| adapter.traits.driver == Driver::Hfi1)
+fn is_omni_path(device: &DeviceReading) -> bool {
+    device.adapter.as_ref().is_some_and(|adapter| adapter.properties.driver == Driver::Hfi1)
 }
 
-fn read_card(worker: &Worker, device: &DevicePorts) -> Reading {
+fn read_card(worker: &Worker, device: &DeviceReading) -> Reading {
     let handle = DeviceHandle::new(worker, &device.identity);
     let read = |name: &str| handle.attribute(name).ok().filter(|value| !value.is_empty());
     let model = Model::new(Attributes {
@@ -75,7 +75,7 @@ fn read_card(worker: &Worker, device: &DevicePorts) -> Reading {
 
 async fn read_ends(
     pool: &Pool,
-    devices: &[DevicePorts],
+    devices: &[DeviceReading],
     rows: &[Row],
 ) -> BTreeMap<DeviceId, BTreeMap<PortNumber, Result<Ends, String>>> {
     let is_silent = |id, number| {

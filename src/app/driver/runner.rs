@@ -6,9 +6,10 @@ use std::time::Duration;
 
 use tokio::sync::mpsc::{self, UnboundedReceiver, UnboundedSender};
 
-use super::host_reader::HostReader;
+use super::hostname_reader::HostnameReader;
 use super::scan_timer::ScanTimer;
-use super::{jobs, log, memory};
+use super::{jobs, memory};
+use crate::app::log;
 use crate::config::{HostSource, Settings};
 use crate::engine::{Duties, Engine, Event, Memory, Pacing, Snapshot};
 use crate::linux::clock;
@@ -28,7 +29,7 @@ pub struct Runner {
     watcher: DeviceWatcher,
     /// `None` for a command that takes the host as it finds it.
     subscriptions: Option<Subscriptions>,
-    host: HostReader,
+    host: HostnameReader,
     head_start_until: Option<Moment>,
     /// Polling costs work for every device, and most wake-ups bring the engine nothing.
     poll_at: Option<Moment>,
@@ -58,7 +59,7 @@ impl Runner {
             pool: pool.clone(),
             subscriptions: subscriptions.map_err(Fatal::cannot("subscribe to the kernel's events"))?,
             watcher: if duties.mends { DeviceWatcher::watching(root) } else { DeviceWatcher::new(root) },
-            host: HostReader::default(),
+            host: HostnameReader::default(),
             head_start_until: Some(now + HOST_HEAD_START),
             poll_at: Some(now),
             reply_sender,
@@ -102,7 +103,7 @@ impl Runner {
 
     pub fn reconfigure(&mut self, settings: Settings) {
         // What is being read is from the old source.
-        self.host = HostReader::default();
+        self.host = HostnameReader::default();
         self.head_start_until = Some(clock::now() + HOST_HEAD_START);
         self.handle(Event::Settings(settings));
         self.look_again();
@@ -140,7 +141,7 @@ impl Runner {
         }
         self.watcher.release();
         self.follow_devices();
-        self.engine.take_notes().iter().for_each(log::note);
+        self.engine.take_log().iter().for_each(log::write);
         self.flush_log_at = log::flush();
     }
 
@@ -206,14 +207,16 @@ impl Runner {
             self.scans.hint(clock::now());
         }
         if hints.carrier {
-            self.handle(Event::Carrier);
+            for id in self.watcher.ids().collect::<Vec<_>>() {
+                (1..=2).for_each(|port| self.handle(Event::Carrier(id, port)));
+            }
         }
     }
 
     fn take_host(&mut self) {
         let error_before = self.host.error.clone();
         if let Some(host) = self.host.take(self.engine.settings(), self.engine.has_host()) {
-            self.handle(Event::Host(host));
+            self.handle(Event::Hostname(host));
         }
         match &self.host.error {
             Some(error) if self.host.error != error_before => tracing::warn!("{error}"),

@@ -3,22 +3,22 @@
 use std::time::Duration;
 
 use crate::model::{Fault, PortNumber, PortState, SaError, Text, TrapError, WriteError};
-use crate::naming::{Host, Warning};
+use crate::naming::{Hostname, NameWarning};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Note {
+pub struct LogEntry {
     pub device: Option<Text>,
     pub port: Option<PortNumber>,
-    pub news: News,
+    pub message: LogMessage,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub enum News {
-    Hostname(Host),
+pub enum LogMessage {
+    Hostname(Hostname),
     AwaitingHost,
     /// The host has only a placeholder now, and this name stays in force.
-    LostHostname(Host),
-    NameWarning(Warning),
+    LostHostname(Hostname),
+    NameWarning(NameWarning),
 
     Renamed {
         from: Text,

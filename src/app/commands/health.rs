@@ -2,17 +2,17 @@
 
 use std::time::Duration;
 
-use super::protocol::{DaemonState, PATIENCE};
-use super::service::Service;
+use super::client::Service;
 use super::stdout;
+use crate::app::protocol::{DaemonState, PATIENCE};
 use crate::config::Sources;
 use crate::engine::Verdict;
 use crate::linux::calls::systemctl;
 use crate::linux::device_age::device_age;
-use crate::linux::events::{presence, pulse};
 use crate::linux::pool::Pool;
 use crate::linux::root::Root;
 use crate::linux::{clock, sysfs};
+use crate::linux::{presence, pulse};
 use crate::model::{Exit, Fatal, Moment, Text};
 use crate::output::health::{Finding, HostFault};
 

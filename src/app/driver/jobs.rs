@@ -10,9 +10,9 @@ use crate::model::{Adapter, Answer, Driver, Job, LocalPort, QueryPlan, Reply, Sa
 pub fn perform(worker: &Worker, job: &Job) -> Reply {
     let device = DeviceHandle::new(worker, job.device());
     match job {
-        Job::Identify(_) => Reply::Identify(identify::traits(&device)),
+        Job::Identify(_) => Reply::Identify(identify::properties(&device)),
         Job::Write(_, write) => Reply::Write(device.write(write)),
-        Job::ReadPorts(adapter) => Reply::ReadPorts(device.read_ports(&adapter.traits)),
+        Job::ReadPorts(adapter) => Reply::ReadPorts(device.read_ports(&adapter.properties)),
         Job::Ask(port, plan) => Reply::Ask(port.number, ask(worker, port, *plan)),
         Job::Trap(port, smi) => Reply::Trap(port.number, trap(worker, port, smi.as_ref())),
     }
@@ -36,10 +36,10 @@ fn ask(worker: &Worker, port: &LocalPort, plan: QueryPlan) -> Result<Answer<Text
 
 fn trap(worker: &Worker, port: &LocalPort, smi: Option<&Adapter>) -> Result<(), TrapError> {
     // Omni-Path has another kind of notice, which its driver sends on each write.
-    if port.adapter.traits.driver == Driver::Hfi1 {
+    if port.adapter.properties.driver == Driver::Hfi1 {
         return Err(SmpError::NoQp0.into());
     }
-    trap_gap::keep(worker, port.adapter.traits.guid, port.number, || {
+    trap_gap::keep(worker, port.adapter.properties.guid, port.number, || {
         let port = ActivePort::open(worker, port)?;
         let capability_mask = match smi {
             // The driver edits the mask of a multi-plane card and of its sub-device alike.

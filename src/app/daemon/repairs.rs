@@ -4,9 +4,9 @@ use std::time::Duration;
 
 use tokio::sync::mpsc::UnboundedSender;
 
-use super::protocol::{OtherSettings, Update};
-use super::runner::Runner;
 use super::server::RepairOrder;
+use crate::app::driver::runner::Runner;
+use crate::app::protocol::{OtherSettings, Update};
 use crate::config::Settings;
 use crate::engine::Event;
 use crate::linux::clock;
@@ -95,10 +95,7 @@ impl Repairs {
             return;
         }
         runner.handle(Event::RepairEnded);
-        if let Some(other) = self.other_settings.take() {
-            if other.insists {
-                runner.handle(Event::Disown);
-            }
+        if self.other_settings.take().is_some() {
             runner.reconfigure(own.clone());
         }
     }

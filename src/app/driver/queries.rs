@@ -1,14 +1,13 @@
 //! The questions that we put to an SA. They run in a worker, each as one [`Inquiry`].
 
-use std::collections::BTreeSet;
 use std::time::Duration;
 
 use crate::analysis::link::Ends;
-use crate::engine::{Inquiry, Request};
+use crate::engine::{Inquiry, SaRequest};
 use crate::linux::calls::port::{ActivePort, unicast};
 use crate::linux::calls::sa::Sa;
 use crate::linux::clock;
-use crate::model::{Answer, Fault, Guid, QueryPlan, SA_TIMEOUT, SaError, Text};
+use crate::model::{Answer, Guid, QueryPlan, SA_TIMEOUT, SaError, Text};
 use crate::wire::link_record::Cable;
 use crate::wire::mad::{self, Mad, ReplyError};
 use crate::wire::node_record::{Node, NodeKind, NodeRecord};
@@ -16,11 +15,6 @@ use crate::wire::port_info_record::PortInfoRecord;
 use crate::wire::sm_info_record;
 
 pub const UNPACED: QueryPlan = QueryPlan { probe_limit: None, resends: true };
-
-/// Long, since the SA may have a queue, and a large table is thousands of packets.
-const TABLE_TIMEOUT: Duration = Duration::from_secs(10);
-/// Beyond so many ports, one query for all cables is kinder than one for each.
-const MOST_SINGLE_CABLES: usize = 32;
 
 pub struct Queries<'a> {
     pub port: &'a ActivePort<'a>,
@@ -37,13 +31,13 @@ impl<'a> Queries<'a> {
     fn inquire<Record>(
         &mut self,
         mut inquiry: Inquiry,
-        query: impl Fn(&mut Sa, Request, u32) -> Result<Record, SaError>,
+        query: impl Fn(&mut Sa, SaRequest, u32) -> Result<Record, SaError>,
     ) -> Result<Answer<Record>, SaError> {
         self.plan = UNPACED;
         loop {
             let (transaction, sent_at) = (fastrand::u32(..), clock::now());
             let reply = match inquiry.request() {
-                Request::Probe => {
+                SaRequest::Probe => {
                     let probe = mad::class_port_info_request(transaction);
                     self.sa.exchange(&probe, SA_TIMEOUT, |reply| mad::sa_reply(reply).map(|_| None))
                 }
@@ -58,7 +52,7 @@ impl<'a> Queries<'a> {
         }
     }
 
-    fn ask<Record>(
+    pub fn ask<Record>(
         &mut self,
         request: impl Fn(u32) -> Mad,
         timeout: Duration,
@@ -70,9 +64,9 @@ impl<'a> Queries<'a> {
 
     /// What the SA holds as this port's node description.
     pub fn own_name(&mut self) -> Result<Answer<Text>, SaError> {
-        let (node_guid, port_guid) = (self.port.port.adapter.traits.guid, self.port.guid);
+        let (node_guid, port_guid) = (self.port.port.adapter.properties.guid, self.port.guid);
         self.inquire(Inquiry::for_own_record(self.plan), |sa, request, transaction| {
-            let node_guid = if request == Request::LooserQuery { None } else { Some(node_guid) };
+            let node_guid = if request == SaRequest::LooserQuery { None } else { Some(node_guid) };
             let request = NodeRecord::request(node_guid, port_guid, transaction);
             let record = sa.exchange(&request, SA_TIMEOUT, NodeRecord::from_reply)?;
             if record.port_guid == port_guid.0 { Ok(record.description()) } else { Err(SaError::NoRecord) }
@@ -95,24 +89,8 @@ impl<'a> Queries<'a> {
         self.ask(|id| sm_info_record::request(lid, id), SA_TIMEOUT, sm_info_record::from_reply)
     }
 
-    pub fn nodes(&mut self) -> Result<Vec<Node>, SaError> {
-        let nodes = self.ask(NodeRecord::table_request, TABLE_TIMEOUT, Node::from_table)?;
-        // We are on this fabric ourselves, so an empty table is not the truth.
-        if nodes.is_empty() { Err(Fault::System("the SA lists no nodes".to_owned()).into()) } else { Ok(nodes) }
-    }
-
-    fn cable(&mut self, lid: u16) -> Result<Cable, SaError> {
+    pub fn cable(&mut self, lid: u16) -> Result<Cable, SaError> {
         self.ask(|id| Cable::request(lid, id), SA_TIMEOUT, Cable::from_reply)
-    }
-
-    /// The cables from those of the adapters' ports that the SA still knows.
-    pub fn cables(&mut self, lids: &BTreeSet<u16>) -> Result<Vec<Cable>, SaError> {
-        if lids.len() <= MOST_SINGLE_CABLES {
-            return lids.iter().map(|&lid| self.cable(lid)).filter(|cable| *cable != Err(SaError::NoRecord)).collect();
-        }
-        let mut cables = self.ask(Cable::table_request, TABLE_TIMEOUT, Cable::from_table)?;
-        cables.retain(|cable| lids.contains(&cable.from_lid));
-        Ok(cables)
     }
 
     /// Both ends of this port's link.

@@ -11,7 +11,8 @@ use crate::linux::calls::{files, hostname};
 use crate::linux::clock;
 use crate::linux::pool::{Pool, Worker};
 use crate::model::{Fault, Moment};
-use crate::naming::{Host, host};
+use crate::naming::Hostname;
+use crate::naming::hostname::flaw_of_label;
 use crate::output::errors::{Explain, span};
 
 /// A read that takes longer is reported, and still waited for.
@@ -20,13 +21,16 @@ const PATIENCE: Duration = Duration::from_secs(3);
 const RETRY: Duration = Duration::from_secs(1);
 
 /// `None` is a placeholder.
-type Reading = Result<Option<Host>, String>;
+type Reading = Result<Option<Hostname>, String>;
 
 pub fn read(worker: &Worker, source: &HostSource, placeholders: &[String]) -> Reading {
     Ok(match source {
-        HostSource::Label(label) => Host::real(label, placeholders),
-        HostSource::File(path) => read_label(worker, path)?.and_then(|label| Host::real(&label, placeholders)),
-        HostSource::Kernel => Host::of_kernel(&hostname::kernel_hostname(), &hostname::clues(worker), placeholders),
+        HostSource::Label(label) => Hostname::real(label, placeholders),
+        HostSource::File(path) => read_label(worker, path)?.and_then(|label| Hostname::real(&label, placeholders)),
+        HostSource::Kernel => {
+            let name = hostname::kernel_hostname(worker).map_err(|error| error.to_string())?;
+            Hostname::of_kernel(&name, &hostname::clues(worker), placeholders)
+        }
     })
 }
 
@@ -39,7 +43,7 @@ fn read_label(worker: &Worker, path: &Path) -> Result<Option<String>, String> {
     if lines.len() > 1 {
         return Err("it must hold a single word".to_owned());
     }
-    match lines.first().and_then(|line| host::flaw_of_label(line)) {
+    match lines.first().and_then(|line| flaw_of_label(line)) {
         Some(flaw) => Err(format!("it must hold a single word, which {flaw}")),
         None => Ok(lines.pop()),
     }
@@ -50,7 +54,7 @@ fn stalled() -> String {
 }
 
 /// It has one read under way at a time, so that a stalled mount collects no workers.
-pub struct HostReader {
+pub struct HostnameReader {
     state: State,
     /// Why there is no name to be had, if that is so.
     pub error: Option<String>,
@@ -62,13 +66,13 @@ enum State {
     Read { reading: Reading, is_outdated: bool },
 }
 
-impl Default for HostReader {
-    fn default() -> HostReader {
-        HostReader { state: State::Idle { next: Some(Moment::BOOT) }, error: None }
+impl Default for HostnameReader {
+    fn default() -> HostnameReader {
+        HostnameReader { state: State::Idle { next: Some(Moment::BOOT) }, error: None }
     }
 }
 
-impl HostReader {
+impl HostnameReader {
     pub fn read_again(&mut self) {
         match &mut self.state {
             State::Idle { next } => *next = Some(Moment::BOOT),
@@ -116,7 +120,7 @@ impl HostReader {
     }
 
     /// The name, if a read has just ended or been given up on. `Some(None)` is no name.
-    pub fn take(&mut self, settings: &Settings, has_host: bool) -> Option<Option<Host>> {
+    pub fn take(&mut self, settings: &Settings, has_host: bool) -> Option<Option<Hostname>> {
         let now = clock::now();
         let reading = match &self.state {
             State::Reading { since, .. } if self.error.is_none() && *since + PATIENCE <= now => Err(stalled()),

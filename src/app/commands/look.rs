@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use super::progress::Progress;
-use super::runner::Runner;
+use crate::app::driver::runner::Runner;
 use crate::config::Settings;
 use crate::engine::{Duties, Engine, Memory};
 use crate::linux::clock;

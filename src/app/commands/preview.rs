@@ -2,17 +2,16 @@
 
 use std::collections::BTreeSet;
 
-use super::host_reader::HostReader;
-use super::look::look;
-use super::service::{self, Service};
-use super::status::SURVEY_TIMEOUT;
-use super::stdout;
+use super::client::Service;
+use super::{stdout, survey};
+use crate::app::driver::hostname_reader::HostnameReader;
+use crate::app::driver::settings_file;
 use crate::config::{HostSource, Settings, Sources};
-use crate::engine::{Duties, Memory};
+use crate::engine::Memory;
 use crate::linux::pool::Pool;
-use crate::linux::sysfs;
-use crate::model::{DeviceId, Driver, Exit, Fatal, Guid, Identity, Moment, Text, Traits};
-use crate::naming::{self, Candidate, Claimant, Host, Numbering, Warning};
+use crate::linux::{clock, sysfs};
+use crate::model::{DeviceId, Driver, Exit, Fatal, Guid, Identity, Moment, Properties, Text};
+use crate::naming::{self, Candidate, Choice, Claimant, Hostname, NameWarning, Numbering};
 use crate::output::preview::{self, EXAMPLE_HOST, Name, Preview};
 
 const EXAMPLE_DEVICES: [&str; 2] = ["mlx5_0", "mlx5_1"];
@@ -39,13 +38,13 @@ fn device_name(text: &str) -> Result<String, &'static str> {
 /// The devices to name.
 #[derive(Default)]
 struct Cards {
-    devices: Vec<(Identity, Option<Traits>)>,
+    devices: Vec<(Identity, Option<Properties>)>,
     memory: Memory,
 }
 
 pub async fn run(pool: &Pool, own: Sources, options: &Options) -> Result<Exit, Fatal> {
     if options.shared_image {
-        return check_shared_image(&own);
+        return check_shared_image(pool, &own);
     }
     let service = if own.path.is_some() { Service::Stopped } else { Service::find(pool.root()).await };
     let sources = match own.path {
@@ -54,13 +53,13 @@ pub async fn run(pool: &Pool, own: Sources, options: &Options) -> Result<Exit, F
         None => service.complete(pool, own).await?,
     };
     // As it is now, and not as the daemon read it.
-    let sources = service::read_at_start(&sources)?;
+    let sources = settings_file::read_at_start(pool.root(), &sources)?;
     let (settings, flaws) = sources.settings()?;
     let real_host = read_host(pool, &settings).await?;
-    let host = real_host.clone().or(Host::real(EXAMPLE_HOST, &[]));
+    let host = real_host.clone().or(Hostname::real(EXAMPLE_HOST, &[]));
     let has_cards = options.devices.is_empty() && sysfs::list(pool.root()).is_ok_and(|devices| !devices.is_empty());
     let cards = match (has_cards, options.devices.is_empty()) {
-        (true, _) => own_cards(pool, &settings, service.memory(pool.root(), &sources)).await?,
+        (true, _) => own_cards(pool, &settings, host.as_ref(), service.memory(pool.root(), &sources)).await?,
         (false, true) => made_up_cards(EXAMPLE_DEVICES),
         (false, false) => made_up_cards(options.devices.iter().map(String::as_str)),
     };
@@ -78,8 +77,8 @@ pub async fn run(pool: &Pool, own: Sources, options: &Options) -> Result<Exit, F
 }
 
 /// An image may be built in a chroot, so this asks neither the daemon nor systemd.
-fn check_shared_image(own: &Sources) -> Result<Exit, Fatal> {
-    let sources = service::read_at_start(own)?;
+fn check_shared_image(pool: &Pool, own: &Sources) -> Result<Exit, Fatal> {
+    let sources = settings_file::read_at_start(pool.root(), own)?;
     let (settings, _) = sources.settings()?;
     let is_shareable =
         settings.host == HostSource::Kernel && settings.rules.formats().all(|format| format.needs_host());
@@ -90,8 +89,8 @@ fn check_shared_image(own: &Sources) -> Result<Exit, Fatal> {
     Ok(Exit::Wrong)
 }
 
-async fn read_host(pool: &Pool, settings: &Settings) -> Result<Option<Host>, Fatal> {
-    let mut reader = HostReader::default();
+async fn read_host(pool: &Pool, settings: &Settings) -> Result<Option<Hostname>, Fatal> {
+    let mut reader = HostnameReader::default();
     reader.start_if_due(pool, settings);
     pool.dispatch();
     loop {
@@ -102,12 +101,22 @@ async fn read_host(pool: &Pool, settings: &Settings) -> Result<Option<Host>, Fat
     }
 }
 
-async fn own_cards(pool: &Pool, settings: &Settings, memory: Memory) -> Result<Cards, Fatal> {
-    let duties = Duties { surveys: false, ..Duties::SURVEY };
-    let engine = look(pool, settings.clone(), duties, memory, SURVEY_TIMEOUT).await?;
-    let devices = engine.survey().into_iter();
-    let devices = devices.map(|device| (device.identity, device.adapter.map(|adapter| adapter.traits))).collect();
-    Ok(Cards { devices, memory: engine.memory() })
+async fn own_cards(
+    pool: &Pool,
+    settings: &Settings,
+    host: Option<&Hostname>,
+    mut memory: Memory,
+) -> Result<Cards, Fatal> {
+    let devices = survey::identify_devices(pool, survey::list_devices(pool)?).await;
+    let claimants = devices.iter().map(|device| {
+        let (identity, properties) = (&device.identity, device.adapter.as_ref().map(|adapter| &adapter.properties));
+        let needs_number =
+            matches!(settings.rules.choose(identity, properties), Choice::Format(format) if format.has_number());
+        Claimant { identity, properties, text: device.text.as_ref().ok(), needs_number }
+    });
+    memory.numbering.update(claimants.collect(), &settings.rules.numbered_formats(), host, clock::now());
+    let devices = devices.into_iter().map(|device| (device.identity, device.adapter.map(|adapter| adapter.properties)));
+    Ok(Cards { devices: devices.collect(), memory })
 }
 
 /// Physical InfiniBand cards, numbered as at boot.
@@ -123,21 +132,22 @@ fn made_up_cards<'a>(names: impl IntoIterator<Item = &'a str>) -> Cards {
             shares_parent: false,
             pci_address: Some(pci_address),
         };
-        let traits = Traits {
+        let properties = Properties {
             guid: Guid(0x0002_c903_0000_0000 + index),
             driver: Driver::Other,
             is_virtual: false,
             is_sub_device: false,
+            is_board_internal: false,
             index: None,
             infiniband_ports: vec![1],
             ethernet_ports: Vec::new(),
         };
-        cards.devices.push((identity, Some(traits)));
+        cards.devices.push((identity, Some(properties)));
     }
     let (blank, mut numbering) = (Text::default(), Numbering::default());
-    let claimants = cards.devices.iter().map(|(identity, traits)| Claimant {
+    let claimants = cards.devices.iter().map(|(identity, properties)| Claimant {
         identity,
-        traits: traits.as_ref(),
+        properties: properties.as_ref(),
         text: Some(&blank),
         needs_number: true,
     });
@@ -146,21 +156,21 @@ fn made_up_cards<'a>(names: impl IntoIterator<Item = &'a str>) -> Cards {
     cards
 }
 
-fn name(cards: &Cards, settings: &Settings, host: Option<&Host>) -> (Vec<Name>, BTreeSet<Warning>) {
-    let candidates = cards.devices.iter().map(|(identity, traits)| Candidate {
+fn name(cards: &Cards, settings: &Settings, host: Option<&Hostname>) -> (Vec<Name>, BTreeSet<NameWarning>) {
+    let candidates = cards.devices.iter().map(|(identity, properties)| Candidate {
         identity,
-        traits: traits.as_ref(),
+        properties: properties.as_ref(),
         number: cards.memory.numbering.number_of(identity.id),
     });
     let plan = naming::plan(&settings.rules, host, &candidates.collect::<Vec<_>>());
     let warnings = naming::warnings(&plan.wanted, plan.is_shortened);
     let mut names = Vec::new();
-    for ((identity, traits), wanted) in cards.devices.iter().zip(plan.wanted) {
+    for ((identity, properties), wanted) in cards.devices.iter().zip(plan.wanted) {
         // It has its card's name.
-        if traits.as_ref().is_some_and(|traits| traits.is_sub_device) {
+        if properties.as_ref().is_some_and(|properties| properties.is_sub_device) {
             continue;
         }
-        let is_on_fabric = traits.as_ref().is_none_or(|traits| !traits.is_ethernet());
+        let is_on_fabric = properties.as_ref().is_none_or(|properties| !properties.is_ethernet());
         names.push(Name { device: identity.name.clone(), wanted, is_on_fabric });
     }
     (names, warnings)

@@ -4,8 +4,8 @@
 //! tells its number, or that it is ours, only for as long as nobody changes it or the format.
 
 use crate::engine::Memory;
-use crate::linux::events::{presence, run_dir};
 use crate::linux::root::Root;
+use crate::linux::{presence, run_dir};
 
 const FILE: &str = "memory";
 

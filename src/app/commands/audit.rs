@@ -4,24 +4,20 @@ use std::io::{self, Write};
 use std::path::Path;
 use std::time::Duration;
 
-use super::look::look;
+use super::client::Service;
 use super::progress::Progress;
-use super::service::Service;
-use super::status::SURVEY_TIMEOUT;
 use super::stdout;
-use super::survey::{ask_all, linked_ports};
+use super::survey::{self, DeviceReading, ask_all, linked_ports};
 use crate::analysis::ask_nodes::{NodeBatch, OwnNames, ask_nodes};
 use crate::analysis::audit::{Audit, Unaudited};
-use crate::analysis::fabric::{Criteria, Fabric, Note, Place};
+use crate::analysis::fabric::{Criteria, Fabric, FabricNote, Place};
 use crate::analysis::host_list::HostList;
 use crate::analysis::inventory::Expected;
-use crate::config::{Settings, Sources};
-use crate::engine::{DevicePorts, Duties, Row, Verdict};
+use crate::config::Sources;
 use crate::linux::calls::files;
 use crate::linux::calls::port::ActivePort;
-use crate::linux::clock;
 use crate::linux::pool::Pool;
-use crate::model::{Exit, Fatal, Guid, Identity, LocalPort, PortNumber};
+use crate::model::{Exit, Fatal, Fault, Guid, Identity, LocalPort, PortNumber};
 use crate::output::errors::Explain;
 use crate::output::{self, audit_metrics, host_list};
 use crate::wire::node_record::Node;
@@ -81,7 +77,11 @@ pub async fn run(pool: &Pool, own: Sources, options: &Options) -> Result<Exit, F
     let sources = service.complete(pool, own).await?;
     let (settings, _) = sources.settings()?;
     let memory = service.memory(pool.root(), &sources);
-    let mut engine = look(pool, Settings::default(), Duties::SURVEY, memory, SURVEY_TIMEOUT).await?;
+    let mut devices = survey::read_devices(pool, survey::list_devices(pool)?).await;
+    for device in devices.iter_mut().filter(|device| memory.read_only.contains(&device.identity.id)) {
+        // What the kernel shows for these is not what the fabric is told.
+        device.text = Err(Fault::Unsettled);
+    }
     let criteria = Criteria {
         placeholders: settings.placeholders,
         ignored: settings.audit_ignore,
@@ -89,8 +89,8 @@ pub async fn run(pool: &Pool, own: Sources, options: &Options) -> Result<Exit, F
         lists_all: options.all,
     };
     let mut auditor = Auditor { pool, criteria: &criteria, progress: Progress::new(), unaudited: Vec::new() };
-    let fabrics = auditor.find_fabrics(&engine.survey()).await;
-    let fabrics = auditor.judge(&fabrics, &engine.snapshot(clock::now()).rows, options.ask_nodes).await;
+    let fabrics = auditor.find_fabrics(&devices).await;
+    let fabrics = auditor.judge(&fabrics, &devices, options.ask_nodes).await;
     drop(auditor.progress);
     let audit = Audit::new(fabrics, auditor.unaudited, criteria.expected.as_ref());
     stdout::print(&match options {
@@ -135,7 +135,7 @@ struct Auditor<'a> {
 }
 
 impl Auditor<'_> {
-    fn active_ports(&mut self, devices: &[DevicePorts]) -> Vec<LocalPort> {
+    fn active_ports(&mut self, devices: &[DeviceReading]) -> Vec<LocalPort> {
         let mut ports = Vec::new();
         for device in devices {
             if let Err(fault) = &device.ports {
@@ -153,7 +153,7 @@ impl Auditor<'_> {
         ports
     }
 
-    async fn find_fabrics(&mut self, devices: &[DevicePorts]) -> Vec<FabricPorts> {
+    async fn find_fabrics(&mut self, devices: &[DeviceReading]) -> Vec<FabricPorts> {
         let ports = self.active_ports(devices);
         let subjects = ports.iter().map(|port| (port.clone(), ())).collect();
         let answers =
@@ -176,7 +176,7 @@ impl Auditor<'_> {
         fabrics
     }
 
-    async fn judge(&mut self, fabrics: &[FabricPorts], rows: &[Row], asks_nodes: bool) -> Vec<Fabric> {
+    async fn judge(&mut self, fabrics: &[FabricPorts], devices: &[DeviceReading], asks_nodes: bool) -> Vec<Fabric> {
         let subjects = fabrics.iter().map(|ports| (ports.best.clone(), ())).collect();
         let tables = ask_all(self.pool, subjects, TABLE_TIMEOUT, |sa, ()| sa.nodes());
         let tables = self.progress.during("reading the SA's node table", tables).await;
@@ -186,7 +186,7 @@ impl Auditor<'_> {
                 Ok(nodes) => {
                     let mut own_names =
                         if asks_nodes { self.ask_nodes(ports, &nodes).await } else { OwnNames::default() };
-                    add_own_cards(&mut own_names, ports, rows);
+                    add_own_cards(&mut own_names, ports, devices);
                     let fabric = judge_fabric(ports, &nodes, &own_names, self.criteria);
                     subjects.push((ports.best.clone(), fabric.lids_of_findings()));
                     judged.push((fabric, nodes));
@@ -203,7 +203,7 @@ impl Auditor<'_> {
         for ((mut fabric, nodes), cables) in judged.into_iter().zip(cables) {
             match cables {
                 Ok(cables) => fabric.locate(&nodes, &cables),
-                Err(error) => fabric.notes.push(Note::NoCables(error)),
+                Err(error) => fabric.notes.push(FabricNote::NoCables(error)),
             }
             fabrics.push(fabric);
         }
@@ -224,16 +224,13 @@ impl Auditor<'_> {
 }
 
 /// This host's cards need no asking, unless they answered already.
-fn add_own_cards(own_names: &mut OwnNames, ports: &FabricPorts, rows: &[Row]) {
+fn add_own_cards(own_names: &mut OwnNames, ports: &FabricPorts, devices: &[DeviceReading]) {
     for LocalPort { adapter, .. } in ports.all() {
-        let Some(row) = rows.iter().find(|row| row.id == adapter.identity.id) else { continue };
-        // What the kernel shows for these is not what the fabric is told.
-        if row.card.is_none() || row.verdict == Verdict::ReadOnly || adapter.traits.is_virtual {
-            continue;
-        }
-        let answer = own_names.answers.entry(adapter.traits.guid).or_default();
+        let Some(device) = devices.iter().find(|device| device.identity == adapter.identity) else { continue };
+        let (Ok(text), false) = (&device.text, adapter.properties.is_virtual) else { continue };
+        let answer = own_names.answers.entry(adapter.properties.guid).or_default();
         if answer.is_none() {
-            answer.clone_from(&row.card);
+            *answer = Some(text.clone());
         }
     }
 }
@@ -242,7 +239,7 @@ fn judge_fabric(ports: &FabricPorts, nodes: &[Node], own_names: &OwnNames, crite
     let mut fabric = Fabric::judge(ports.sm_guid, nodes, own_names, criteria);
     fabric.ports = ports.all().into_iter().map(place).collect();
     if !ports.sees_everything {
-        fabric.notes.push(Note::PartialView);
+        fabric.notes.push(FabricNote::PartialView);
     }
     fabric
 }

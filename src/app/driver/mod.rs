@@ -1,0 +1,9 @@
+//! What joins the engine to the system, for the daemon and the commands alike.
+
+pub mod hostname_reader;
+mod jobs;
+pub mod memory;
+pub mod queries;
+pub mod runner;
+mod scan_timer;
+pub mod settings_file;
