@@ -134,3 +134,6 @@ wait_active() {
 ms_from_active_to_named() {
     echo $((($(port_fact "$1" name_read_at) - $(port_fact "$1" active_at)) / 1000))
 }
+
+# shellcheck source=tests/lab/guest/platforms.sh
+. "$LAB_GUEST/platforms.sh"

@@ -90,7 +90,7 @@ on_fabric() {
 # sm_name PORT [FABRIC]: the name that `saquery` gives for the port. The fabric defaults to the switch it hangs on.
 sm_name() {
     on_fabric "${2:-$(port_fact "$1" peer)}" saquery -t 3000 NodeRecord "$(port_fact "$1" lid)" |
-        sed -n 's/^\t*NodeDescription\.\{9\}//p'
+        sed -n 's/^\t*NodeDescription\.\{9\}//p' | uniq
 }
 
 # named CARD TEXT: firmware and the SM both hold that text.

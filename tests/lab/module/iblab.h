@@ -29,23 +29,35 @@
 enum link_kind { LINK_INFINIBAND, LINK_MULTIPLANE, LINK_OMNIPATH, LINK_ETHERNET, LINK_SWITCHDEV };
 enum link_speed { SDR, DDR, QDR, FDR, EDR, HDR, NDR, XDR };
 enum link_width { WIDTH_1X, WIDTH_2X, WIDTH_4X, WIDTH_8X, WIDTH_12X };
-enum pcie_speed { PCIE_GEN1, PCIE_GEN2, PCIE_GEN3, PCIE_GEN4, PCIE_GEN5, PCIE_GEN6 };
+enum pcie_speed { PCIE_GEN1, PCIE_GEN2, PCIE_GEN3, PCIE_GEN4, PCIE_GEN5, PCIE_GEN6, PCIE_UNKNOWN };
+enum pcie_role { PCIE_ENDPOINT, PCIE_UPSTREAM_PORT, PCIE_DOWNSTREAM_PORT };
+enum vpd_mode { VPD_ABSENT, VPD_PLAIN, VPD_SWITCH_MANAGEMENT, VPD_FAILING };
 enum qp0_mode { QP0_WORKS, QP0_ABSENT, QP0_DENIED };
-enum sa_mode { SA_ANSWERS, SA_DISTRUSTFUL, SA_BUSY, SA_NO_RECORD, SA_SILENT };
+enum sa_mode { SA_ANSWERS, SA_DISTRUSTFUL, SA_BUSY, SA_NO_RECORD, SA_SILENT, SA_REROUTING, SA_OFF };
+enum record_mode { RECORDS_ONE, RECORDS_PER_PLANE, RECORDS_DUPLICATE };
+enum lid_smp_mode { LID_SMPS_WORK, LID_SMPS_LOST, LID_SMPS_REFUSED };
+enum has_smi_mode { HAS_SMI_ABSENT, HAS_SMI_NO, HAS_SMI_YES };
+enum lost_link_mode { LOST_LINK_KEEPS_LIDS, LOST_LINK_CLEARS_LIDS };
 enum write_mode { WRITES_STORED, WRITES_REFUSED, WRITES_DISCARDED, WRITES_FAILING };
 enum attribute_mode { ATTRIBUTES_PRESENT, ATTRIBUTES_MISSING };
 enum uevent_mode { UEVENTS_SENT, UEVENTS_SUPPRESSED };
 enum trap_mode { TRAPS_WHILE_ACTIVE, TRAPS_NEVER, TRAPS_ON_CHANGE, TRAPS_NOT_BACK_TO_BACK };
 
-/* docs/lab.md says what each setting and counter means. Numbers and choices are all u32, for settings.c. */
+/* docs/lab.md says what each setting and counter means. Choices are u32, for settings.c. */
 struct port_settings {
 	u32 link;
 	u32 qp0;
+	u32 lid_smps;
+	u32 sm_disabled;
+	u32 has_smi;
 	u32 grh;
 	u32 ipoib;
 	u32 sa;
 	u32 lose_traps;
 	u32 lose_sa_queries;
+	u32 unassigned_lid;
+	u32 lost_link;
+	u32 link_downed;
 	u32 speed, speed_enabled, cable_speed;
 	u32 width, width_enabled, cable_width;
 };
@@ -55,12 +67,20 @@ struct node_settings {
 	char factory[DESCRIPTION_SIZE];
 	char device[NAME_SIZE];
 	char pci[NAME_SIZE];
+	char behind[NAME_SIZE];
 	char physfn[NAME_SIZE];
+	char subfunction_of[NAME_SIZE];
 	char driver[NAME_SIZE];
 	char fw_ver[NAME_SIZE];
 	char fw_stored[NAME_SIZE];
 	char board_id[NAME_SIZE];
+	u64 system_guid;
+	u32 records;
 	u32 device_id;
+	u32 sfnum;
+	u32 vpd, hang_vpd;
+	u32 pci_vendor;
+	u32 pcie_role;
 	u32 pcie_speed, pcie_speed_max;
 	u32 pcie_width, pcie_width_max;
 	u32 attributes;
@@ -88,6 +108,7 @@ struct port_counters {
 
 struct node_counters {
 	u64 writes;
+	u64 vpd_reads;
 	u64 attached_at, written_at;
 };
 
@@ -109,7 +130,7 @@ struct switch_state {
 	u8 forwarding[FORWARDING_TABLE_SIZE];
 };
 
-/* A card or a switch. Nodes live until the module is unloaded. */
+/* A card, a switch or a PCI Express bridge. Nodes live until the module is unloaded. */
 struct lab_node {
 	struct list_head list;
 	char name[NAME_SIZE];
@@ -120,6 +141,7 @@ struct lab_node {
 	struct net *host_net;		/* set while the card is meant to have a driver */
 	struct device *parent;		/* likewise: what sysfs shows as its "device" */
 	struct kobject *driver_directory;
+	struct lab_node *behind;	/* of a bridge: what was last put behind it */
 	struct host *host;		/* the driver's own, set while it has the card */
 	bool detaching;
 	u8 port_count;

@@ -1,6 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0
 /* A card as ib_core sees it: the device, its ports and its sysfs attributes. */
+#include <rdma/ib_pma.h>
+
 #include "driver.h"
+
+#if HAVE_LINUX(6, 1)
+#include <rdma/ib_sysfs.h>
+#endif
 
 #define INFINIBAND_GIDS 1
 #define ETHERNET_GIDS 8
@@ -10,7 +16,7 @@ static int query_device(struct ib_device *ib, struct ib_device_attr *attr, struc
 	struct lab_node *card = to_card_device(ib)->card;
 
 	*attr = (struct ib_device_attr) {
-		.sys_image_guid = cpu_to_be64(card->guid),
+		.sys_image_guid = cpu_to_be64(card->settings.system_guid),
 		.vendor_id = card->guid >> 40,
 		.vendor_part_id = card->settings.device_id,
 #if HAVE_LINUX(6, 1)
@@ -140,6 +146,17 @@ static int query_pkey(struct ib_device *ib, port_number number, u16 index, u16 *
 	return 0;
 }
 
+/* What ib_core asks for when a file in ports/N/counters is read. All but link_downed stay at zero. */
+static int read_counters(struct lab_port *port, struct ib_pma_mad *reply)
+{
+	struct ib_pma_portcounters *counters = (void *)reply->data;
+
+	if (iblab_await_port_query(port))
+		return IB_MAD_RESULT_FAILURE;
+	counters->link_downed_counter = min_t(u32, port->settings.link_downed, U8_MAX);
+	return IB_MAD_RESULT_SUCCESS | IB_MAD_RESULT_REPLY;
+}
+
 /* As in mlx5, firmware answers the SMPs that a host sends to its own port, and swallows TrapRepress. */
 static int process_mad(struct ib_device *ib, int flags, port_number number, const struct ib_wc *wc,
 		       const struct ib_grh *grh, const struct ib_mad *in, struct ib_mad *out,
@@ -147,6 +164,8 @@ static int process_mad(struct ib_device *ib, int flags, port_number number, cons
 {
 	u8 class = in->mad_hdr.mgmt_class;
 
+	if (class == IB_MGMT_CLASS_PERF_MGMT && in->mad_hdr.attr_id == IB_PMA_PORT_COUNTERS && !wc)
+		return read_counters(hardware_port(ib, number), (struct ib_pma_mad *)out);
 	if (class != IB_MGMT_CLASS_SUBN_LID_ROUTED && class != IB_MGMT_CLASS_SUBN_DIRECTED_ROUTE)
 		return IB_MAD_RESULT_SUCCESS;
 	if (in->mad_hdr.method == IB_MGMT_METHOD_TRAP_REPRESS)
@@ -193,6 +212,29 @@ static struct attribute *attributes[] = {
 
 static const struct attribute_group attribute_group = { .attrs = attributes };
 
+#if HAVE_LINUX(6, 1)
+/* Only NVIDIA's own ib_core has this file. */
+static ssize_t has_smi_show(struct ib_device *ib, u32 number, struct ib_port_attribute *attr, char *buffer)
+{
+	return sysfs_emit(buffer, "%d\n", hardware_port(ib, number)->settings.has_smi == HAS_SMI_YES);
+}
+static IB_PORT_ATTR_RO(has_smi);
+
+static umode_t has_smi_mode(struct kobject *directory, struct attribute *attr, int index)
+{
+	u32 number;
+	struct ib_device *ib = ib_port_sysfs_get_ibdev_kobj(directory, &number);
+
+	return hardware_port(ib, number)->settings.has_smi == HAS_SMI_ABSENT ? 0 : attr->mode;
+}
+
+static struct attribute *port_attributes[] = { &ib_port_attr_has_smi.attr, NULL };
+
+static const struct attribute_group port_group = { .attrs = port_attributes, .is_visible = has_smi_mode };
+
+static const struct attribute_group *port_groups[] = { &port_group, NULL };
+#endif
+
 /* As with mlx5, having this is what lets the device change its network namespace. */
 static void disassociate_ucontext(struct ib_ucontext *context)
 {
@@ -224,6 +266,7 @@ static const struct ib_device_ops device_operations = {
 	.driver_id = RDMA_DRIVER_UNKNOWN,
 #if HAVE_LINUX(6, 1)
 	.device_group = &attribute_group,
+	.port_groups = port_groups,
 #endif
 	.enable_driver = enable_driver,
 	.query_device = query_device,

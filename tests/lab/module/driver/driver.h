@@ -23,7 +23,7 @@ struct card_device {
 
 struct host_port {
 	struct queue_pair *qps[MANAGEMENT_QPS];
-	struct net_device *ipoib;
+	struct hlist_head ipoib_interfaces;
 };
 
 /* All that the driver keeps for a card. */
@@ -60,6 +60,7 @@ extern const struct ib_device_ops queue_operations;
 void queues_receive(struct lab_port *port, const struct packet *packet, u16 pkey_index);
 
 /* ipoib.c */
+extern struct rtnl_link_ops ipoib_link_operations;
 int ipoib_create(struct lab_port *port);
 void ipoib_destroy(struct lab_port *port);
 void ipoib_follow_port(struct lab_port *port);

@@ -2,6 +2,7 @@
 /* The driver of the virtual cards: what it sets up for each, and takes down again. */
 #include <linux/module.h>
 #include <linux/pci.h>
+#include <net/rtnetlink.h>
 
 #include "driver.h"
 
@@ -118,12 +119,20 @@ static const struct card_driver driver = {
 
 static int __init iblab_ib_init(void)
 {
-	return iblab_register_driver(&driver);
+	int error = rtnl_link_register(&ipoib_link_operations);
+
+	if (error)
+		return error;
+	error = iblab_register_driver(&driver);
+	if (error)
+		rtnl_link_unregister(&ipoib_link_operations);
+	return error;
 }
 
 static void __exit iblab_ib_exit(void)
 {
 	iblab_unregister_driver();
+	rtnl_link_unregister(&ipoib_link_operations);
 }
 
 module_init(iblab_ib_init);

@@ -12,10 +12,15 @@ void firmware_recheck_hangs(void)
 }
 
 /* As in mlx5, no signal ends the wait, not even SIGKILL. Setting @seconds to zero does. */
-static int await_command(struct lab_node *card, const u32 *seconds, u32 *failures)
+void firmware_hang(struct lab_node *card, const u32 *seconds)
 {
 	wait_event_timeout(hung_commands, !READ_ONCE(*seconds) || READ_ONCE(card->detaching),
 			   (long)READ_ONCE(*seconds) * HZ);
+}
+
+static int await_command(struct lab_node *card, const u32 *seconds, u32 *failures)
+{
+	firmware_hang(card, seconds);
 
 	guard(spinlock_irqsave)(&iblab_lock);
 	return take_one(failures) ? -EIO : 0;
@@ -77,8 +82,12 @@ static void count_host_trap(struct port_counters *counters)
 
 int iblab_send(struct lab_port *port, struct packet *packet)
 {
+	bool is_lid_smp = packet->header.mgmt_class == IB_MGMT_CLASS_SUBN_LID_ROUTED;
+
 	if (packet->qp == 0 && port->settings.qp0 == QP0_DENIED)
 		return -EPERM;
+	if (is_lid_smp && port->settings.lid_smps == LID_SMPS_REFUSED)
+		return -EINVAL;
 
 	port->counters.mads++;
 	packet->slid = port_lid(port);
@@ -87,7 +96,9 @@ int iblab_send(struct lab_port *port, struct packet *packet)
 		if (take_one(&port->settings.lose_traps))
 			return 0;
 	}
-	if (!sa_fault_takes(port, packet))
+	if (is_lid_smp && port->settings.lid_smps == LID_SMPS_LOST)
+		return 0;
+	if (!sa_fault_takes(port, packet) && !node_records_take_acknowledgement(port, packet))
 		wire_send(port, packet);
 	return 0;
 }

@@ -34,6 +34,14 @@ void parents_exit(void);
 int parent_create(struct lab_node *card);
 void parent_destroy(struct lab_node *card);
 
+/* vpd.c */
+int vpd_create(struct lab_node *card);
+void vpd_destroy(struct lab_node *card);
+
+/* firmware.c */
+void firmware_recheck_hangs(void);
+void firmware_hang(struct lab_node *card, const u32 *seconds);
+
 /* control.c, report.c and settings.c */
 extern struct proc_dir_entry *proc_directory;
 int control_create(void);
@@ -67,8 +75,17 @@ void trap_link_changed(struct lab_node *sw);
 /* sa_faults.c */
 bool sa_fault_takes(struct lab_port *port, struct packet *packet);
 
-/* firmware.c */
-void firmware_recheck_hangs(void);
+/* node_records.c */
+bool node_records_take_reply(struct lab_port *port, struct packet *packet, u16 pkey_index);
+bool node_records_take_acknowledgement(struct lab_port *port, const struct packet *packet);
+
+/* Addresses a packet to where it came from. */
+static inline void turn_around(struct packet *packet)
+{
+	packet->header.method ^= IB_MGMT_METHOD_RESP;
+	swap(packet->slid, packet->dlid);
+	swap(packet->grh.sgid, packet->grh.dgid);
+}
 
 /* Wall-clock time, so that scenarios can compare it with their own. */
 static inline u64 now_us(void)

@@ -15,11 +15,22 @@ void link_set_state(struct lab_port *port, enum ib_port_state state)
 	}
 }
 
+static void lose_link(struct lab_port *port)
+{
+	port->settings.link_downed++;
+	if (port->settings.lost_link == LOST_LINK_CLEARS_LIDS) {
+		port->assigned.lid = 0;
+		port->assigned.sm_lid = 0;
+	}
+}
+
 static void train_end(struct lab_port *port)
 {
 	struct lab_node *node = port->node;
 	bool trains = port->peer && is_ethernet(port) == is_ethernet(port->peer);
 
+	if (port->state != IB_PORT_DOWN)
+		lose_link(port);
 	link_set_state(port, trains ? IB_PORT_INIT : IB_PORT_DOWN);
 	/* Ethernet waits for no subnet manager. */
 	if (trains && is_ethernet(port))

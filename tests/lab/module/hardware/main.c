@@ -15,8 +15,19 @@ static const struct card_driver *driver;
 
 static int probe(struct lab_node *card)
 {
+	if (card->settings.pcie_role != PCIE_ENDPOINT)
+		return 0;
 	card->counters.attached_at = now_us();
 	return driver->probe(card);
+}
+
+/* A driver that leaves aborts the commands that it is waiting for. */
+static void abort_commands_during(void (*leave)(struct lab_node *card), struct lab_node *card)
+{
+	WRITE_ONCE(card->detaching, true);
+	firmware_recheck_hangs();
+	leave(card);
+	WRITE_ONCE(card->detaching, false);
 }
 
 static void remove(struct lab_node *card)
@@ -25,12 +36,7 @@ static void remove(struct lab_node *card)
 
 	if (!card->host)
 		return;
-
-	/* A driver that leaves aborts the commands that it is waiting for. */
-	WRITE_ONCE(card->detaching, true);
-	firmware_recheck_hangs();
-	driver->remove(card);
-	WRITE_ONCE(card->detaching, false);
+	abort_commands_during(driver->remove, card);
 
 	guard(spinlock_irqsave)(&iblab_lock);
 	for_each_port(port, card)
@@ -53,12 +59,18 @@ int attach_driver(struct lab_node *card, struct net *net)
 	return error;
 }
 
+/* What hangs off the card goes first: its sub-functions, or all that is behind a bridge. */
 void detach_driver(struct lab_node *card)
 {
+	struct lab_node *child;
+
 	if (!card->host_net)
 		return;
+	list_for_each_entry(child, &nodes, list)
+		if (child->parent && child->parent->parent == card->parent)
+			detach_driver(child);
 	remove(card);
-	parent_destroy(card);
+	abort_commands_during(parent_destroy, card);
 	put_net(card->host_net);
 	card->host_net = NULL;
 }

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Cards and switches as they leave the factory. */
+#include <linux/pci_ids.h>
 #include <linux/slab.h>
 
 #include "hardware.h"
@@ -16,6 +17,7 @@ static const struct node_settings card_defaults = {
 	.fw_ver = "16.35.2000",
 	.board_id = "MT_0000000008",
 	.device_id = 4119,
+	.pci_vendor = PCI_VENDOR_ID_MELLANOX,
 	.pcie_speed = PCIE_GEN5, .pcie_speed_max = PCIE_GEN5,
 	.pcie_width = 16, .pcie_width_max = 16,
 };
@@ -69,6 +71,7 @@ struct lab_node *node_create(const char *name, u8 port_count, bool is_switch)
 	node->guid = next_guid;
 	next_guid += GUID_STEP;
 	node->settings = is_switch ? switch_defaults : card_defaults;
+	node->settings.system_guid = node->guid;
 	memcpy(node->settings.description, node->settings.factory, DESCRIPTION_SIZE);
 	strscpy(node->settings.device, name, NAME_SIZE);
 	node->port_count = port_count;
@@ -90,7 +93,8 @@ struct lab_node *node_create(const char *name, u8 port_count, bool is_switch)
 		kvfree(node);
 		return ERR_PTR(error);
 	}
-	list_add_tail(&node->list, &nodes);
+	scoped_guard(spinlock_irqsave, &iblab_lock)
+		list_add_tail(&node->list, &nodes);
 	return node;
 }
 
@@ -104,7 +108,7 @@ struct lab_node *node_find(const char *name)
 	return NULL;
 }
 
-/* A firmware reset forgets the description and all that the SM set, and bounces the links. */
+/* A firmware reset forgets the description, the counters and all that the SM set, and bounces the links. */
 void node_reset(struct lab_node *card)
 {
 	struct lab_port *port;
@@ -114,6 +118,7 @@ void node_reset(struct lab_node *card)
 	for_each_port(port, card) {
 		port_power_on(port);
 		link_retrain(port);
+		port->settings.link_downed = 0;
 	}
 }
 
@@ -121,8 +126,9 @@ void nodes_destroy(void)
 {
 	struct lab_node *node, *next;
 
-	list_for_each_entry_safe(node, next, &nodes, list) {
+	list_for_each_entry(node, &nodes, list)
 		detach_driver(node);
+	list_for_each_entry_safe(node, next, &nodes, list) {
 		kvfree(node->sw);
 		kvfree(node);
 	}

@@ -45,6 +45,8 @@ u32 port_capabilities(const struct lab_port *port)
 	if (!port->node->sw)
 		mask |= IB_PORT_CM_SUP | IB_PORT_CAP_MASK_NOTICE_SUP | IB_PORT_CLIENT_REG_SUP |
 			IB_PORT_OTHER_LOCAL_CHANGES_SUP;
+	if (port->settings.sm_disabled)
+		mask |= IB_PORT_SM_DISABLED;
 	if (port->settings.speed >= FDR)
 		mask |= IB_PORT_EXTENDED_SPEEDS_SUP;
 	if (port->settings.speed >= HDR)
@@ -160,7 +162,7 @@ void iblab_read_port(struct lab_port *port, struct ib_port_attr *attr)
 	attr->state = port->state;
 	attr->phys_state = physical_state(port);
 	attr->subnet_prefix = be64_to_cpu(port->assigned.gid_prefix);
-	attr->lid = port_lid(port);
+	attr->lid = port_lid(port) ?: port->settings.unassigned_lid;
 	attr->sm_lid = be16_to_cpu(port->assigned.sm_lid);
 	attr->sm_sl = port->assigned.neighbormtu_mastersmsl & 0xf;
 	attr->subnet_timeout = port->assigned.clientrereg_resv_subnetto & 0x1f;

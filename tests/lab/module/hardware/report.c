@@ -81,6 +81,7 @@ static int show_node(struct seq_file *file, void *unused)
 	show_description(file, node->settings.description);
 	seq_printf(file, "guid 0x%016llx\n", node->guid);
 	seq_printf(file, "writes %llu\n", node->counters.writes);
+	seq_printf(file, "vpd_reads %llu\n", node->counters.vpd_reads);
 	seq_printf(file, "written_at %llu\n", node->counters.written_at);
 	seq_printf(file, "attached_at %llu\n", node->counters.attached_at);
 	show_totals(file, node);

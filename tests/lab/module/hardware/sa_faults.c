@@ -23,10 +23,8 @@ static void refuse(struct lab_port *port, struct packet *packet, u16 status)
 
 	while (pkey_index < PKEY_COUNT - 1 && be16_to_cpu(port->pkeys[pkey_index]) != packet->pkey)
 		pkey_index++;
-	packet->header.method |= IB_MGMT_METHOD_RESP;
+	turn_around(packet);
 	packet->header.status = cpu_to_be16(status);
-	swap(packet->slid, packet->dlid);
-	swap(packet->grh.sgid, packet->grh.dgid);
 	host_receive(port, packet, pkey_index);
 }
 
@@ -53,6 +51,11 @@ bool sa_fault_takes(struct lab_port *port, struct packet *packet)
 		return true;
 	case SA_DISTRUSTFUL:
 		return about_a_node;
+	case SA_REROUTING:
+		return attribute != IB_SA_ATTR_CLASS_PORTINFO;
+	case SA_OFF:
+		refuse(port, packet, IB_MGMT_MAD_STATUS_UNSUPPORTED_METHOD_ATTRIB);
+		return true;
 	case SA_BUSY:
 		refuse(port, packet, IB_MGMT_MAD_STATUS_BUSY);
 		return true;

@@ -9,6 +9,7 @@ struct setting {
 	const char *name;
 	bool per_port;
 	size_t offset;
+	bool is_guid;
 	size_t text_size;		/* zero for a number or a choice */
 	bool text_may_fill;		/* with no NUL at its end */
 	const char *const *choices;	/* in the order of their enum */
@@ -18,7 +19,7 @@ struct setting {
 #define PORT(field, ...) { #field, true, offsetof(struct port_settings, field), __VA_ARGS__ }
 #define CHOICES(...) .choices = (const char *const[]) { __VA_ARGS__, NULL }
 #define SPEEDS CHOICES("SDR", "DDR", "QDR", "FDR", "EDR", "HDR", "NDR", "XDR")
-#define PCIE_SPEEDS CHOICES("2.5", "5", "8", "16", "32", "64")
+#define PCIE_SPEEDS CHOICES("2.5", "5", "8", "16", "32", "64", "unknown")
 #define WIDTHS CHOICES("1x", "2x", "4x", "8x", "12x")
 
 static const struct setting settings[] = {
@@ -26,12 +27,21 @@ static const struct setting settings[] = {
 	NODE(factory, .text_size = DESCRIPTION_SIZE, .text_may_fill = true),
 	NODE(device, .text_size = NAME_SIZE),
 	NODE(pci, .text_size = NAME_SIZE),
+	NODE(behind, .text_size = NAME_SIZE),
 	NODE(physfn, .text_size = NAME_SIZE),
+	NODE(subfunction_of, .text_size = NAME_SIZE),
 	NODE(driver, .text_size = NAME_SIZE),
 	NODE(fw_ver, .text_size = NAME_SIZE),
 	NODE(fw_stored, .text_size = NAME_SIZE),
 	NODE(board_id, .text_size = NAME_SIZE),
+	NODE(system_guid, .is_guid = true),
+	NODE(records, CHOICES("one", "per-plane", "duplicate")),
 	NODE(device_id),
+	NODE(sfnum),
+	NODE(vpd, CHOICES("absent", "plain", "switch-management", "failing")),
+	NODE(hang_vpd),
+	NODE(pci_vendor),
+	NODE(pcie_role, CHOICES("endpoint", "upstream-port", "downstream-port")),
 	NODE(pcie_speed, PCIE_SPEEDS),
 	NODE(pcie_speed_max, PCIE_SPEEDS),
 	NODE(pcie_width),
@@ -48,11 +58,17 @@ static const struct setting settings[] = {
 	NODE(stop_on_name_read),
 	PORT(link, CHOICES("infiniband", "multiplane", "omnipath", "ethernet", "switchdev")),
 	PORT(qp0, CHOICES("works", "absent", "denied")),
+	PORT(lid_smps, CHOICES("work", "lost", "refused")),
+	PORT(sm_disabled, CHOICES("no", "yes")),
+	PORT(has_smi, CHOICES("absent", "0", "1")),
 	PORT(grh, CHOICES("optional", "required")),
 	PORT(ipoib, CHOICES("no", "yes")),
-	PORT(sa, CHOICES("answers", "distrustful", "busy", "no-record", "silent")),
+	PORT(sa, CHOICES("answers", "distrustful", "busy", "no-record", "silent", "rerouting", "unsupported")),
 	PORT(lose_traps),
 	PORT(lose_sa_queries),
+	PORT(unassigned_lid),
+	PORT(lost_link, CHOICES("keeps-lids", "clears-lids")),
+	PORT(link_downed),
 	PORT(speed, SPEEDS),
 	PORT(speed_enabled, SPEEDS),
 	PORT(cable_speed, SPEEDS),
@@ -80,6 +96,8 @@ static int store(const struct setting *setting, void *structure, char *value)
 
 	if (setting->text_size)
 		return store_text(setting, field, value);
+	if (setting->is_guid)
+		return kstrtou64(value, 0, field);
 	if (!setting->choices)
 		return kstrtou32(value, 0, field);
 	choice = match_string(setting->choices, -1, value);

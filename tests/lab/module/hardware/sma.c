@@ -53,7 +53,7 @@ static u16 node_info(struct lab_port *port, struct ib_smp *smp)
 		.class_version = 1,
 		.node_type = node->sw ? RDMA_NODE_IB_SWITCH : RDMA_NODE_IB_CA,
 		.num_ports = node->port_count,
-		.sys_guid = cpu_to_be64(node->guid),
+		.sys_guid = cpu_to_be64(node->settings.system_guid),
 		.node_guid = cpu_to_be64(node->guid),
 		.port_guid = cpu_to_be64(port_guid(port)),
 		.partition_cap = cpu_to_be16(PKEY_COUNT),

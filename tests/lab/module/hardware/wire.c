@@ -87,7 +87,7 @@ static void arrive(struct lab_port *port, struct packet *packet)
 	if (packet->qp == 0 && iblab_answer_smp(port, &packet->smp)) {
 		swap(packet->slid, packet->dlid);
 		wire_send(port, packet);
-	} else if (pkey_index >= 0) {
+	} else if (pkey_index >= 0 && !node_records_take_reply(port, packet, pkey_index)) {
 		host_receive(port, packet, pkey_index);
 	}
 }
@@ -107,6 +107,9 @@ void wire_send(struct lab_port *from, struct packet *packet)
 		to = follow_lid(from, packet);
 	}
 	if (!to)
+		return;
+	if (packet->header.mgmt_class == IB_MGMT_CLASS_SUBN_LID_ROUTED && packet->header.method == IB_MGMT_METHOD_GET &&
+	    to->settings.lid_smps != LID_SMPS_WORK)
 		return;
 	if (packet->qp == 0 && packet->header.method == IB_MGMT_METHOD_GET &&
 	    packet->header.attr_id == IB_SMP_ATTR_NODE_DESC && take_one(&to->node->settings.lose_name_reads))
