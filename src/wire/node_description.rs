@@ -9,7 +9,7 @@ const ATTRIBUTE: u16 = 0x0010;
 
 #[derive(FromBytes)]
 #[repr(C)]
-struct Reply {
+struct DescriptionSmp {
     header: Header,
     _key_and_reserved: [u8; 40],
     description: [u8; 64],
@@ -22,6 +22,6 @@ pub fn request(transaction: u32) -> Mad {
 
 /// `None` if the node refuses, or the reply is cut short.
 pub fn from_reply(reply: &[u8]) -> Option<Text> {
-    let (reply, _) = Reply::read_from_prefix(reply).ok()?;
+    let (reply, _) = DescriptionSmp::read_from_prefix(reply).ok()?;
     (reply.header.status == 0).then(|| Text::new(reply.description))
 }

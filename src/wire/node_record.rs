@@ -49,6 +49,12 @@ impl NodeRecord {
         mad::sa_request(mad::METHOD_GET, ATTRIBUTE, BY_LID, record.as_bytes(), transaction)
     }
 
+    /// For a port that has several records, where a Get fails.
+    pub fn table_request_by_guid(port: Guid, transaction: u32) -> Mad {
+        let record = NodeRecord { port_guid: port.0.into(), ..NodeRecord::new_zeroed() };
+        mad::sa_request(mad::METHOD_GET_TABLE, ATTRIBUTE, BY_PORT_GUID, record.as_bytes(), transaction)
+    }
+
     pub fn table_request(transaction: u32) -> Mad {
         mad::sa_request(mad::METHOD_GET_TABLE, ATTRIBUTE, 0, &[], transaction)
     }
@@ -76,6 +82,9 @@ pub enum NodeKind {
 pub struct Node {
     pub kind: NodeKind,
     pub guid: Guid,
+    /// The system image GUID, which the functions of one card share. It can be 0.
+    pub system_guid: Guid,
+    pub port_guid: Guid,
     pub port: u8,
     pub lid: u16,
     pub name: Text,
@@ -99,6 +108,8 @@ impl Node {
                 _ => NodeKind::Other,
             },
             guid: Guid(record.node_guid.get()),
+            system_guid: Guid(record.system_guid.get()),
+            port_guid: Guid(record.port_guid.get()),
             port: record.port_number,
             lid: record.lid.get(),
             name: record.description(),

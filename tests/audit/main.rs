@@ -18,7 +18,8 @@ use nodedescd::wire::node_record::{Node, NodeKind};
 const HOSTILE: &[u8] = b"\x1b[2J\n\"\\\xc2\x9b\xe2\x80\xae\x7f\xff";
 
 fn node(kind: NodeKind, lid: u16, name: impl AsRef<[u8]>) -> Node {
-    Node { kind, guid: Guid(lid.into()), port: 1, lid, name: Text::new(name) }
+    let guid = Guid(lid.into());
+    Node { kind, guid, system_guid: guid, port_guid: guid, port: 1, lid, name: Text::new(name) }
 }
 
 fn seeded() -> proptest::test_runner::Config {

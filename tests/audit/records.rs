@@ -2,13 +2,12 @@
 //! `sminfo` and `iblinkinfo` gave for the same fabric: an EDR card, with a QDR cable, on an XDR switch.
 
 use nodedescd::model::{Guid, Text};
-use nodedescd::wire::devlink::{self, Versions};
 use nodedescd::wire::link_record::Cable;
 use nodedescd::wire::mad::ReplyError;
 use nodedescd::wire::node_record::{Node, NodeKind};
 use nodedescd::wire::port_info_record::Speed::{Ddr, Edr, Fdr, Hdr, Ndr, Qdr, Sdr, Xdr};
 use nodedescd::wire::port_info_record::{PortInfoRecord, Rates, Width};
-use nodedescd::wire::{netlink, node_description, sm_info_record};
+use nodedescd::wire::{node_description, sm_info_record};
 use proptest::prelude::*;
 
 use crate::fixtures::fixture;
@@ -29,7 +28,7 @@ fn the_node_table_is_what_saquery_lists() {
     let nodes = Node::from_table(&fixture("sa-node-table-reply")).unwrap();
     let lines: Vec<String> = nodes
         .iter()
-        .map(|Node { kind, guid, port, lid, name }| format!("{lid} {kind:?} {guid}/{port} {name}"))
+        .map(|Node { kind, guid, port, lid, name, .. }| format!("{lid} {kind:?} {guid}/{port} {name}"))
         .collect();
     insta::assert_snapshot!(lines.join("\n"), @r"
     2 Switch 0x0002c90300000100/0 leaf01
@@ -40,6 +39,7 @@ fn the_node_table_is_what_saquery_lists() {
     6 Adapter 0x0002c90300000600/1 node02 mlx5_0
     7 Adapter 0x0002c90300000700/1 node07 mlx5_0
     ");
+    assert_eq!((nodes[1].system_guid, nodes[1].port_guid), (nodes[1].guid, Guid(0x0002_c903_0000_0200)));
     assert_eq!(Node::from_reply(&fixture("sa-node-table-reply")).unwrap().kind, NodeKind::Switch);
 }
 
@@ -107,29 +107,9 @@ fn thirty_turns_the_extended_speeds_off() {
     assert_eq!(rates("card", &[(63, 30)], "card").speed.enabled.last(), Some(&Qdr));
 }
 
-#[test]
-fn devlink_gives_both_versions() {
-    let reply = fixture("devlink-info-reply");
-    let versions = Versions::parse(netlink::messages(&reply).next().unwrap().payload);
-    assert_eq!(versions, Some(Versions { running: Text::new("16.35.2000"), stored: Text::new("16.35.4030") }));
-}
-
-#[test]
-fn what_mlx5_says_when_it_cannot_tell_is_no_version() {
-    let stored = |stored: &[u8]| {
-        let nest = |value| netlink::request(0, 0, &[], &[(103, b"fw\0"), (104, value)]).split_off(16);
-        let reply = netlink::request(0, 0, &[0; 4], &[(101, &nest(b"16.35.2000\0")), (102, &nest(stored))]);
-        Versions::parse(&reply[16..]).map(|versions| versions.stored)
-    };
-    assert_eq!(
-        [&b"1.2.0003\0"[..], b"255.255.65535\0", b"0.0.0000\0"].map(stored),
-        [Some(Text::new("1.2.0003")), None, None]
-    );
-}
-
 /// Mostly real replies with a few bytes changed, since random bytes seldom get past a header.
 fn reply() -> impl Strategy<Value = Vec<u8>> {
-    let names = ["sa-node-table-reply", "sa-link-table-reply", "sa-port-info-reply-switch-port0", "devlink-info-reply"];
+    let names = ["sa-node-table-reply", "sa-link-table-reply", "sa-port-info-reply-switch-port0"];
     let changes = prop::collection::vec((0..150_usize, prop_oneof![Just(0), any::<u8>()]), 0..8);
     let changed = (prop::sample::select(names.map(fixture).to_vec()), changes, 0..1200_usize);
     let changed = changed.prop_map(|(mut reply, changes, length)| {
@@ -149,7 +129,5 @@ proptest! {
         prop_assert!(node_description::from_reply(&reply).is_none_or(|name| name.as_bytes().len() <= 64));
         let _ = (Node::from_reply(&reply), Cable::from_reply(&reply), sm_info_record::from_reply(&reply));
         let _ = PortInfoRecord::from_reply(&reply).map(|record| record.rates(&record));
-        let payload = reply.get(16..).unwrap_or(&reply);
-        let _ = (Versions::parse(payload), devlink::parse_family(payload));
     }
 }
