@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use nodedescd::config::Sources;
 use nodedescd::model::{DeviceId, Driver, Guid, Identity, Properties, Text};
-use nodedescd::naming::{self, Candidate, Format, Hostname, NameWarning, Plan, Rules, Wanted, description};
+use nodedescd::naming::{self, Candidate, Format, HostWords, Hostname, NameWarning, Plan, Rules, Wanted, description};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
@@ -163,6 +163,55 @@ fn placeholders_are_no_hostname() {
     assert_eq!(names("%h %d", "localhost-db1", &["d"]), ["localhost-db1 d"]);
     assert_eq!(names("rack7 %d", "localhost", &["d"]), ["rack7 d"]);
     assert_eq!(Hostname::real("Golden.example", &["golden".to_owned()]), None);
+}
+
+#[test]
+fn a_placeholder_may_be_a_pattern_which_sees_the_domain_only_if_it_has_a_dot() {
+    for (entry, listed, other) in [
+        ("ip-*", "IP-10-1-4-22.ec2.internal", "zip-1"),
+        (" dhcp-[0-9]? ", "dhcp-42", "dhcp-a2"),
+        ("*cluster*", "newcluster1", "node07.cluster"),
+        ("*.dhcp.example.org", "a1.dhcp.example.org", "node07.example.org"),
+        ("10.1.*", "10.1.4.22", "10.2.4.22"),
+        ("golden.example.org", "golden.other", "golden1"),
+        ("odd[", "odd[", "odd"),
+    ] {
+        let is_real = |name| Hostname::real(name, &[entry.to_owned()]).is_some();
+        assert_eq!((is_real(listed), is_real(other)), (false, true), "{entry}");
+    }
+}
+
+#[test]
+fn a_hosts_words_come_from_every_format_and_lead_back_to_it() {
+    let file =
+        "format = 'ib%h HCA-%n'\ndevice = [{ name = 'a', format = 'rack3 %H-%d' }, { name = 'b', format = 'x %d' }]";
+    let words = HostWords::new(&rules(file));
+    assert_eq!(Vec::from_iter(words.of(&Hostname::real("gpu-7.site", &[]).unwrap())), ["gpu-7.site", "ibgpu-7"]);
+    for (name, host) in [
+        ("ibgpu-7 HCA-1", Some("gpu-7")),
+        ("rack3 gpu-7.site-mlx5_0", Some("gpu-7.site")),
+        ("ibm1 mlx5_0", None),
+        ("rack4 gpu7-mlx5_0", None),
+        ("ib HCA-1", None),
+        ("x mlx5_0", None),
+    ] {
+        assert_eq!(words.host_in(name), host, "{name}");
+    }
+}
+
+#[test]
+fn a_hosts_words_hold_each_shortened_form_that_is_published() {
+    let host = format!("{}1.example.org", "h".repeat(60));
+    for format in ["%h %d", "ib%H %d", "%h-ib%n %d"] {
+        let host_words = HostWords::new(&rules(&format!("format = '{format}'")));
+        let words = host_words.of(&Hostname::real(&host, &[]).unwrap());
+        for length in 3..=44 {
+            let name = names(format, &host, &[&"d".repeat(length)]).remove(0);
+            assert!(words.contains(name.split(' ').next().unwrap()), "{name}");
+            assert!(naming::looks_shortened(host_words.host_in(&name).unwrap()), "{name}");
+        }
+    }
+    assert!(!naming::looks_shortened("node-0123456789ab") && !naming::looks_shortened("node07"));
 }
 
 #[test]

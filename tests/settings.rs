@@ -148,6 +148,13 @@ fn a_file_with_every_key_of_the_first_release_keeps_its_meaning() {
 }
 
 #[test]
+fn a_file_whose_placeholders_were_no_patterns_still_opens() {
+    assert_eq!(load("placeholders = ['a[', '**x', '']").unwrap().placeholders.len(), 3);
+    let settings = load("host = 'ip-7'\nplaceholders = ['ip-*', 'dhcp-*']").unwrap();
+    assert_eq!((settings.host, settings.placeholders), (HostSource::Label("ip-7".into()), vec!["dhcp-*".into()]));
+}
+
+#[test]
 fn every_command_exits_2_on_bad_settings_and_names_the_file() {
     let file = file("\nbogus = 1");
     for command in [&[][..], &["--once"], &["status"]] {

@@ -47,9 +47,14 @@ pub fn parse(text: &str) -> Result<Settings, String> {
             return Err(flaw_at(rule.span().start, flaw));
         }
     }
+    let mut placeholders = file.placeholders;
+    if let Some(label) = &file.host {
+        // The site has named this host in so many words, which a pattern does not undo.
+        placeholders.retain(|entry| !hostname::is_pattern_for(entry, label.get_ref()));
+    }
     let host = match (file.host, file.host_file) {
         (Some(_), Some(path)) => return Err(flaw_at(path.span().start, "set host or host_file, not both")),
-        (Some(label), None) => host_label(label.get_ref(), &file.placeholders)
+        (Some(label), None) => host_label(label.get_ref(), &placeholders)
             .map_err(|flaw| flaw_at(label.span().start, &format!("host {flaw}")))?,
         (None, Some(path)) if path.get_ref().is_relative() => {
             return Err(flaw_at(path.span().start, "host_file must be an absolute path"));
@@ -64,7 +69,7 @@ pub fn parse(text: &str) -> Result<Settings, String> {
             devices: file.device.into_iter().map(Spanned::into_inner).collect(),
         },
         host,
-        placeholders: file.placeholders,
+        placeholders,
         audit_ignore: file.audit_ignore,
         mend: file.mend.unwrap_or(default.mend),
         poll_interval: match file.poll_seconds {

@@ -85,6 +85,12 @@ impl Names {
         device.writer.own_text = self.own_texts.remove(&id);
     }
 
+    /// Keeps what will be of use if a device that has gone comes back.
+    #[allow(dead_code)]
+    pub fn remember(&mut self, device: &Device) {
+        self.own_texts.remove(&device.identity.id);
+    }
+
     pub fn memory(&self, devices: &Devices, context: &Context) -> Memory {
         let mut memory =
             Memory { host: self.hostname.host().cloned(), numbering: self.numbering.clone(), ..Memory::default() };
@@ -154,6 +160,11 @@ impl Names {
                 device.recheck(context);
             }
             device.writer.want(wanted);
+            if device.writer.has_other_write() {
+                if let Some(message) = device.writer.review_other_write(context) {
+                    context.log(Some(&device.identity.name), None, message);
+                }
+            }
         }
     }
 

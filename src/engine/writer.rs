@@ -28,6 +28,12 @@ pub(super) enum Rewrite {
     Restore,
 }
 
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+enum OtherWrite {
+    Harmless,
+    OverOurName,
+}
+
 pub(super) struct Writer {
     /// The kernel's copy, as it was last read.
     pub text: Text,
@@ -36,6 +42,8 @@ pub(super) struct Writer {
     pub rewrite: Option<Rewrite>,
     /// The last text that was both wanted and on the card. It is ours to replace, even with `mend` off.
     pub own_text: Option<Text>,
+    /// A write by another program, which the names have yet to be planned for.
+    other_write: Option<OtherWrite>,
     /// Writes and overwrites since the last calm.
     writes: u32,
     overwrites: u32,
@@ -50,6 +58,7 @@ impl Writer {
             failing: None,
             rewrite: None,
             own_text: None,
+            other_write: None,
             writes: 0,
             overwrites: 0,
             paused_until: Moment::BOOT,
@@ -125,14 +134,33 @@ impl Writer {
         Some((write, self.paused_until.max(retry_at)))
     }
 
-    /// Takes in text that appeared on the card without a write of ours.
+    #[allow(dead_code)]
     pub fn changed(&mut self, text: Text, context: &mut Context) -> Option<LogMessage> {
-        let was_ours = self.holds_wanted();
-        self.text = text;
-        self.notice_own_text();
-        // Whoever wrote it has put it into firmware.
-        self.rewrite = None;
-        if !was_ours {
+        self.written_by_another(text);
+        self.review_other_write(context)
+    }
+
+    /// Takes in a write that was not ours, be it of the text that the card had.
+    pub fn written_by_another(&mut self, text: Text) {
+        let is_change = text != self.text;
+        let write = if is_change && self.holds_wanted() { OtherWrite::OverOurName } else { OtherWrite::Harmless };
+        self.other_write = self.other_write.max(Some(write));
+        if is_change {
+            self.text = text;
+            self.notice_own_text();
+            // Whoever wrote it has put it into firmware.
+            self.rewrite = None;
+        }
+    }
+
+    /// The names must then be planned again, since they can depend on what it wrote.
+    pub fn has_other_write(&self) -> bool {
+        self.other_write.is_some()
+    }
+
+    /// Once they have been, tells what comes of that write.
+    pub fn review_other_write(&mut self, context: &mut Context) -> Option<LogMessage> {
+        if self.other_write.take() != Some(OtherWrite::OverOurName) || self.holds_wanted() {
             return None;
         }
         self.forget_if_calm(context.now, context);

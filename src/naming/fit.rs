@@ -141,6 +141,17 @@ impl<'a> Measure<'a> {
     }
 }
 
+/// `host` at each length that a name may give it, the whole first.
+pub fn host_forms(host: &str) -> impl Iterator<Item = Cow<'_, str>> {
+    HOST_LIMITS.into_iter().map(|limit| abbreviate(host, limit))
+}
+
+/// Whether `host` has the length and the ending of one that we have shortened, and so is no machine's name.
+pub fn looks_shortened(host: &str) -> bool {
+    let is_digest = |text: &str| text.len() == DIGEST_BYTES - 1 && text.bytes().all(|byte| byte.is_ascii_hexdigit());
+    HOST_LIMITS.contains(&host.len()) && host.rsplit_once('-').is_some_and(|(_, end)| is_digest(end))
+}
+
 /// `text` if it fits in `limit`, or else its start and a digest of the whole.
 fn abbreviate(text: &str, limit: usize) -> Cow<'_, str> {
     if text.len() <= limit {

@@ -4,6 +4,7 @@ use std::net::{IpAddr, Ipv4Addr};
 
 use serde::{Deserialize, Serialize};
 
+use super::pattern::Pattern;
 use crate::model::HostnameClues;
 
 /// The longest name that DNS allows, and four times the kernel's.
@@ -18,8 +19,7 @@ impl Hostname {
     pub fn real(name: &str, placeholders: &[String]) -> Option<Hostname> {
         // rdma-ndd stops at a newline too.
         let name = name.trim_start().lines().next()?.trim_end();
-        let is_listed = |listed: &String| short(listed.trim()).eq_ignore_ascii_case(short(name));
-        if is_placeholder(name) || placeholders.iter().any(is_listed) {
+        if is_placeholder(name) || placeholders.iter().any(|entry| is_listed_by(entry, name)) {
             return None;
         }
         Some(Hostname(name.to_owned()))
@@ -56,6 +56,26 @@ fn is_placeholder(name: &str) -> bool {
     let name = short(name);
     PLACEHOLDERS.iter().any(|placeholder| name.eq_ignore_ascii_case(placeholder))
         || name.parse::<IpAddr>().is_ok_and(|address| address.is_loopback() || address.is_unspecified())
+}
+
+/// Whether an entry of the setting `placeholders` stands for `name`.
+fn is_listed_by(entry: &str, name: &str) -> bool {
+    let entry = entry.trim();
+    match Pattern::has_wildcards(entry).then(|| Pattern::new(entry)) {
+        // Up to its first dot, `*.example.org` would match every host.
+        Some(Ok(pattern)) if entry.contains('.') => pattern.matches(name),
+        Some(Ok(pattern)) => pattern.matches(short(name)),
+        Some(Err(_)) | None => short(entry).eq_ignore_ascii_case(short(name)),
+    }
+}
+
+pub fn is_pattern_for(entry: &str, name: &str) -> bool {
+    Pattern::has_wildcards(entry) && is_listed_by(entry, name.trim())
+}
+
+/// Why an entry of `placeholders` that looks like a pattern is none.
+pub fn flaw_of_placeholder(entry: &str) -> Option<String> {
+    Pattern::new(entry).err().filter(|_| Pattern::has_wildcards(entry))
 }
 
 /// Without the domain. The dots of an address are no domain: hosts differ only after them.

@@ -12,6 +12,7 @@ use serde::{Deserialize, Serialize};
 use super::fit::{Draft, Fields};
 use super::format::Format;
 use super::hostname::Hostname;
+use super::rules::{Choice, Rules};
 use crate::model::{DeviceId, Guid, Identity, Moment, Properties, Text};
 
 /// For so long after the host's start, cards may still be arriving.
@@ -29,6 +30,31 @@ pub struct Claimant<'a> {
     pub text: Option<&'a Text>,
     /// Whether its format has `%n`. Other devices only take a place in openibd's order.
     pub needs_number: bool,
+}
+
+impl<'a> Claimant<'a> {
+    pub fn new(
+        rules: &Rules,
+        identity: &'a Identity,
+        properties: Option<&'a Properties>,
+        text: Option<&'a Text>,
+    ) -> Claimant<'a> {
+        let needs_number = matches!(rules.choose(identity, properties), Choice::Format(format) if format.has_number());
+        Claimant { identity, properties, text, needs_number }
+    }
+}
+
+/// Why some card has got another number, with the name of the device that caused it.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Renumbering {
+    /// This and the next two count only while the host's cards are still arriving.
+    Came(Text),
+    Went(Text),
+    Renamed(Text),
+    /// It has been given the number that openibd counts for it.
+    Openibd(Text),
+    /// It keeps another program's name, which has a number in it.
+    Kept(Text),
 }
 
 /// What tells a card that is back from a new one.

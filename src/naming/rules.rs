@@ -3,9 +3,8 @@
 use serde::Deserialize;
 
 use super::format::Format;
+use super::pattern::Pattern;
 use crate::model::{Guid, Identity, Properties};
-
-const LONGEST_PATTERN: usize = 255;
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Rules {
@@ -115,27 +114,5 @@ impl TryFrom<String> for LinkLayer {
             "ethernet" => Ok(LinkLayer::Ethernet),
             _ => Err("link_layer is \"infiniband\" or \"ethernet\""),
         }
-    }
-}
-
-/// A shell's pattern, in any case of letters.
-#[derive(Clone, Debug, PartialEq, Deserialize)]
-#[serde(try_from = "String")]
-struct Pattern(glob::Pattern);
-
-impl Pattern {
-    fn matches(&self, text: &str) -> bool {
-        self.0.matches_with(text, glob::MatchOptions { case_sensitive: false, ..glob::MatchOptions::new() })
-    }
-}
-
-impl TryFrom<String> for Pattern {
-    type Error = String;
-
-    fn try_from(text: String) -> Result<Pattern, String> {
-        if text.len() > LONGEST_PATTERN {
-            return Err(format!("the pattern is longer than {LONGEST_PATTERN} bytes"));
-        }
-        glob::Pattern::new(text.trim()).map(Pattern).map_err(|error| error.to_string())
     }
 }
