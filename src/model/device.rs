@@ -22,6 +22,7 @@ pub struct Identity {
 pub struct Properties {
     pub guid: Guid,
     pub driver: Driver,
+    /// A PCI virtual function, or a sub-function.
     pub is_virtual: bool,
     /// An SMI sub-device shares its card's firmware, and so its card's description.
     pub is_sub_device: bool,
@@ -65,5 +66,5 @@ pub struct Adapter {
 
 /// By the PCI device id of one of Mellanox's cards.
 pub fn is_virtual_function(device_id: u16) -> bool {
-    matches!(device_id, 0x1002 | 0x1004 | 0x1012 | 0x1014 | 0x1016 | 0x1018 | 0x101a | 0x101c | 0x101e)
+    matches!(device_id, 0x1002 | 0x1004 | 0x1012 | 0x1014 | 0x1016 | 0x1018 | 0x101a | 0x101c | 0x101e | 0xa2d3)
 }

@@ -1,17 +1,25 @@
 //! Finding out what kind of device this is.
 
 use super::device::DeviceHandle;
-use super::nldev_lookup;
+use super::{gpu_board, nldev_lookup};
 use crate::model::{Driver, Fault, PortNumber, Properties, is_virtual_function};
 
 pub fn properties(device: &DeviceHandle<'_>) -> Result<Properties, Fault> {
-    let properties = read_properties(device);
+    if_current(device, read_sysfs(device).and_then(|properties| add_netlink(device, properties)))
+}
+
+/// All but what RDMA netlink tells: there is no index, and an SMI sub-device passes for a card.
+pub fn properties_from_sysfs(device: &DeviceHandle<'_>) -> Result<Properties, Fault> {
+    if_current(device, read_sysfs(device))
+}
+
+fn if_current(device: &DeviceHandle<'_>, properties: Result<Properties, Fault>) -> Result<Properties, Fault> {
     // An error is beside the point if the device has left its name.
     device.check_current()?;
     properties
 }
 
-fn read_properties(device: &DeviceHandle<'_>) -> Result<Properties, Fault> {
+fn read_sysfs(device: &DeviceHandle<'_>) -> Result<Properties, Fault> {
     let guid = device.attribute("node_guid")?.parse();
     let mut properties = Properties {
         guid: guid.map_err(|error| device.cannot_read("node_guid", error))?,
@@ -29,6 +37,11 @@ fn read_properties(device: &DeviceHandle<'_>) -> Result<Properties, Fault> {
             _ => properties.ethernet_ports.push(number),
         }
     }
+    properties.is_board_internal = !properties.is_ethernet() && gpu_board::is_bridge(device);
+    Ok(properties)
+}
+
+fn add_netlink(device: &DeviceHandle<'_>, mut properties: Properties) -> Result<Properties, Fault> {
     if !properties.is_ethernet() {
         let info = nldev_lookup::find(device)?;
         (properties.index, properties.is_sub_device) = (Some(info.index), info.is_sub_device);
@@ -63,5 +76,6 @@ fn driver(device: &DeviceHandle<'_>) -> Driver {
 /// Inside a virtual machine there is no physical function to link to, and only the part number tells.
 fn is_virtual(device: &DeviceHandle<'_>) -> bool {
     let part_number = || device.attribute("hca_type").ok()?.strip_prefix("MT")?.parse().ok();
-    device.link("device/physfn").is_some() || part_number().is_some_and(is_virtual_function)
+    let is_sub_function = device.attribute("device/sfnum").is_ok();
+    is_sub_function || device.link("device/physfn").is_some() || part_number().is_some_and(is_virtual_function)
 }
