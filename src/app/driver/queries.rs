@@ -1,11 +1,12 @@
 //! The questions that we put to an SA. They run in a worker, each as one [`Inquiry`].
 
+use std::collections::BTreeSet;
 use std::time::Duration;
 
 use crate::analysis::link::Ends;
 use crate::engine::{Inquiry, SaRequest};
 use crate::linux::calls::port::{ActivePort, unicast};
-use crate::linux::calls::sa::Sa;
+use crate::linux::calls::sa::{Sa, TOO_MANY_RECORDS};
 use crate::linux::clock;
 use crate::model::{Answer, Guid, QueryPlan, SA_TIMEOUT, SaError, Text};
 use crate::wire::link_record::Cable;
@@ -64,12 +65,18 @@ impl<'a> Queries<'a> {
 
     /// What the SA holds as this port's node description.
     pub fn own_name(&mut self) -> Result<Answer<Text>, SaError> {
-        let (node_guid, port_guid) = (self.port.port.adapter.properties.guid, self.port.guid);
+        let port = self.port;
         self.inquire(Inquiry::for_own_record(self.plan), |sa, request, transaction| {
-            let node_guid = if request == SaRequest::LooserQuery { None } else { Some(node_guid) };
-            let request = NodeRecord::request(node_guid, port_guid, transaction);
-            let record = sa.exchange(&request, SA_TIMEOUT, NodeRecord::from_reply)?;
-            if record.port_guid == port_guid.0 { Ok(record.description()) } else { Err(SaError::NoRecord) }
+            let node_guid = (request != SaRequest::LooserQuery).then_some(port.port.adapter.properties.guid);
+            match sa.exchange(&NodeRecord::request(node_guid, port.guid, transaction), SA_TIMEOUT, Node::from_reply) {
+                Ok(node) if node.port_guid == port.guid => Ok(node.name),
+                Ok(_) => Err(SaError::NoRecord),
+                Err(TOO_MANY_RECORDS) => {
+                    let request = NodeRecord::table_request_by_guid(port.guid, fastrand::u32(..));
+                    name_of_planes(sa.exchange(&request, SA_TIMEOUT, Node::from_table)?, &port.card_text()?)
+                }
+                Err(error) => Err(error),
+            }
         })
     }
 
@@ -101,5 +108,49 @@ impl<'a> Queries<'a> {
         let far = self.port_info(cable.to_lid, cable.to_port)?;
         let far_end_port = if peer.kind == NodeKind::Switch { self.port_info(cable.to_lid, 0)? } else { far };
         Ok(Ends { near: near.rates(&near), far: far.rates(&far_end_port), peer, peer_port: cable.to_port })
+    }
+}
+
+/// A port's planes share its GUIDs and its LID, and each has a port number of its own. Any other records of one GUID
+/// are a duplicate. Where the planes' names differ, this gives one that is not the card's.
+fn name_of_planes(records: Vec<Node>, card_text: &Text) -> Result<Text, SaError> {
+    let ports: BTreeSet<_> = records.iter().map(|record| (record.guid, record.lid)).collect();
+    let planes: BTreeSet<_> = records.iter().map(|record| record.port).collect();
+    if ports.len() > 1 || planes.len() < records.len() {
+        return Err(TOO_MANY_RECORDS);
+    }
+    records.into_iter().map(|record| record.name).max_by_key(|name| name != card_text).ok_or(SaError::NoRecord)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// Of records with that node GUID, LID, port number and name, on a card that holds "new".
+    fn name(records: &[(u64, u16, u8, &str)]) -> Result<Text, SaError> {
+        let node = |&(guid, lid, port, name): &(u64, u16, u8, &str)| Node {
+            kind: NodeKind::Adapter,
+            guid: Guid(guid),
+            system_guid: Guid(guid),
+            port_guid: Guid(1),
+            port,
+            lid,
+            name: Text::new(name),
+        };
+        name_of_planes(records.iter().map(node).collect(), &Text::new("new"))
+    }
+
+    #[test]
+    fn one_stale_plane_makes_the_port_stale() {
+        assert_eq!(name(&[(1, 7, 1, "new"), (1, 7, 2, "new")]), Ok(Text::new("new")));
+        assert_eq!(name(&[(1, 7, 1, "new"), (1, 7, 2, "old"), (1, 7, 3, "new")]), Ok(Text::new("old")));
+        assert_eq!(name(&[]), Err(SaError::NoRecord));
+    }
+
+    #[test]
+    fn another_lid_or_node_or_a_repeated_plane_is_a_duplicate() {
+        for other in [(1, 8, 2, "new"), (2, 7, 2, "new"), (1, 7, 1, "new")] {
+            assert_eq!(name(&[(1, 7, 1, "new"), other]), Err(TOO_MANY_RECORDS));
+        }
     }
 }

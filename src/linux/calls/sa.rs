@@ -12,6 +12,9 @@ use crate::wire::umad::Address;
 /// The well-known GUID of an SA, as the kernel's `update_sm_ah` has it.
 const SA_GUID: u128 = 0x0200_0000_0000_0002;
 
+/// What a Get gives when several records match.
+pub const TOO_MANY_RECORDS: SaError = SaError::Rejected(0x0400);
+
 pub struct Sa {
     agent: Agent,
     address: Address,

@@ -13,3 +13,15 @@ matches 'smi0 .*sub-device' last_output
 expect "node07 mlx5_0" card_name mlx5_0
 # That of --once, to the card itself.
 expect $((writes + 1)) count mlx5_0 writes
+
+# A NodeRecord for each plane is verified and repaired, even where no trap of the host's gets through.
+adapter planes A link=multiplane records=per-plane lid_smps=lost lose_traps=1
+add_smi_device planes smi1
+eventually named planes "node07 planes"
+eventually expect right scraped_verdict planes
+exits 0 nodedescd status
+
+adapter twin A link=multiplane records=duplicate
+eventually expect "node07 twin" card_name twin
+exits 3 nodedescd status twin
+matches 'duplicate GUID' last_output
