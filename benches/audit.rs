@@ -3,11 +3,13 @@
 use std::process::Command;
 use std::time::{Duration, Instant};
 
-use nodedescd::analysis::ask_nodes::OwnNames;
-use nodedescd::analysis::audit::Audit;
-use nodedescd::analysis::fabric::{Criteria, Fabric};
+use nodedescd::analysis::ask_nodes::{OwnNames, ask_in_batches, ask_nodes};
+use nodedescd::analysis::audit::{Audit, UnreadPorts};
+use nodedescd::analysis::criteria::Criteria;
+use nodedescd::analysis::expected::Expected;
 use nodedescd::analysis::host_list::HostList;
-use nodedescd::analysis::inventory::Expected;
+use nodedescd::analysis::node_name_map::NodeNameMap;
+use nodedescd::analysis::records::{FabricRecords, Place};
 use nodedescd::app::runtime::block_on;
 use nodedescd::linux::pool::Pool;
 use nodedescd::linux::root::Root;
@@ -22,7 +24,10 @@ const RUNS: usize = 5;
 const HOSTS_PER_SWITCH: u16 = 32;
 /// A three-level fat tree has so many cables for each host.
 const CABLES_PER_HOST: usize = 3;
-const INVENTORY: &str = "json, all, expect";
+const EVERY_OPTION: &str = "every option";
+/// Each is the share of bad names, and the output.
+const CASES: [(&str, &str); 5] =
+    [("14", "text"), ("100", "text"), ("100", "json"), ("14", "json, every option"), ("14", "hosts, every option")];
 
 fn main() {
     let arguments: Vec<String> = std::env::args().skip(1).collect();
@@ -31,7 +36,7 @@ fn main() {
     }
     println!("| Adapters | Bad names | Output | Time, ms | Peak memory, MiB | Of its worker, MiB |");
     println!("|---|---|---|---|---|---|");
-    for (bad_percent, format) in [("14", "text"), ("100", "text"), ("100", "json"), ("14", INVENTORY)] {
+    for (bad_percent, format) in CASES {
         for hosts in ["2000", "20000"] {
             // A process for each run, since a peak never comes down.
             let mut runs: Vec<[f64; 3]> = (0..RUNS).map(|_| run_alone(&[hosts, bad_percent, format])).collect();
@@ -50,33 +55,73 @@ fn run_alone(arguments: &[&str]) -> [f64; 3] {
 
 fn measure(hosts: u16, bad_percent: u16, format: &str) {
     let started = Instant::now();
-    let mut criteria = Criteria::default();
-    if format == INVENTORY {
-        let mut list = HostList::default();
-        list.add(&format!("a01-p1-dgx-[00001-{hosts:05}]")).unwrap();
-        criteria = Criteria { expected: Expected::new(list.into_names()), lists_all: true, ..criteria };
-    }
+    let has_options = format.ends_with(EVERY_OPTION);
+    let criteria = if has_options { every_option(hosts, format.starts_with("hosts")) } else { Criteria::default() };
     let (nodes, lister_peak) = in_worker(move || Node::from_table(&node_table(hosts, bad_percent)).unwrap());
-    let mut fabric = Fabric::judge(Guid(1), &nodes, &OwnNames::default(), &criteria);
-    let lids = fabric.lids_of_findings();
+    let own_names = if has_options { ask(&nodes, &criteria) } else { OwnNames::default() };
+    let ports = vec![Place { device: "mlx5_0".to_owned(), port: Some(1) }];
+    let records = [FabricRecords { sm_guid: Guid(1), ports, sees_everything: true, nodes, own_names }];
+    let mut audit = Audit::new(&records, UnreadPorts::default(), &criteria);
+    let lids = audit.fabrics[0].lids_of_findings();
     let (cables, locator_peak) = in_worker(move || {
         let mut cables = Cable::from_table(&link_table(hosts)).unwrap();
         cables.retain(|cable| lids.contains(&cable.from_lid));
         cables
     });
-    fabric.locate(&nodes, &cables);
-    drop((nodes, cables));
-    let audit = Audit::new(vec![fabric], Vec::new(), criteria.expected.as_ref());
-    let report = if format != "text" { output::json(&audit).unwrap() } else { audit.to_string() };
+    audit.fabrics[0].locate(&records[0].nodes, &cables, &criteria.node_name_map);
+    drop((records, cables));
+    let report = if format.starts_with("json") { output::json(&audit).unwrap() } else { audit.to_string() };
+    let (hosts_to_fix, _) =
+        if has_options { output::audit::hosts_to_fix(&audit, &criteria) } else { Default::default() };
     let figures = [started.elapsed().as_secs_f64() * 1000.0, peak_mebibytes(), lister_peak.max(locator_peak)];
 
-    let bad_names = usize::from(hosts / 100 * bad_percent);
-    assert_eq!((audit.fabrics[0].adapters, audit.fabrics[0].bad_names), (hosts.into(), bad_names));
-    assert!(audit.fabrics[0].findings.iter().all(|finding| finding.peer.is_some()), "every finding has its switch");
-    let listed = if criteria.lists_all { hosts.into() } else { bad_names };
-    assert!(report.matches("0x0002c903").count() >= listed, "every finding is in the report");
-    assert_eq!(audit.inventory.map(|inventory| inventory.missing.len()), criteria.lists_all.then_some(bad_names));
+    let (fabric, bad_names) = (&audit.fabrics[0], usize::from(hosts / 100 * bad_percent));
+    assert!(fabric.findings.iter().all(|finding| finding.peer.is_some()), "every finding has its switch");
+    assert!(report.matches("0x0002c903").count() >= fabric.findings.len(), "every finding is in the report");
+    if criteria.selected.is_none() {
+        assert_eq!((fabric.adapters, fabric.bad_names), (hosts.into(), bad_names));
+    }
+    if let Some(inventory) = &audit.inventory {
+        // Half of the bad names are clones, whose hosts are missing. The map tells whose the others are.
+        assert_eq!([inventory.missing.len(), inventory.nameless.len()], [bad_names / 2; 2]);
+        assert!(fabric.findings.len() >= usize::from(hosts) - bad_names / 2 && !hosts_to_fix.is_empty());
+    }
     println!("{figures:?}");
+}
+
+/// `--all`, `--expect` and `--node-name-map`; and if it `selects_hosts`, every host as an argument.
+fn every_option(hosts: u16, selects_hosts: bool) -> Criteria {
+    let every_host = || {
+        let mut list = HostList::default();
+        list.add(&format!("a01-p1-dgx-[00001-{hosts:05}]")).unwrap();
+        Expected::new(list.into_names(), &Criteria::default().host_words)
+    };
+    let map: String =
+        (1..=switch_of(hosts, hosts)).map(|lid| format!("{:#x} \"{}\"\n", guid(lid), name(lid))).collect();
+    Criteria {
+        expected: every_host(),
+        selected: selects_hosts.then(every_host).flatten(),
+        node_name_map: NodeNameMap::parse(&map).unwrap(),
+        lists_all: true,
+        ..Criteria::default()
+    }
+}
+
+/// Each node answers at once, and as the SM does.
+fn ask(nodes: &[Node], criteria: &Criteria) -> OwnNames {
+    let answer = |&lid: &u16| Some(nodes[usize::from(lid) - 1].name.clone());
+    let asking = ask_nodes(nodes, criteria, &[()], async |(), remaining| {
+        ask_in_batches(&remaining.lids, |batch| Ok(batch.iter().map(answer).collect()), || false)
+    });
+    block_on(async { Ok(asking.await) }).unwrap()
+}
+
+fn guid(lid: u16) -> u64 {
+    0x0002_c903_0000_0000 + u64::from(lid)
+}
+
+fn name(lid: u16) -> String {
+    format!("a01-p1-dgx-{lid:05} mlx5_0")
 }
 
 /// Through the product's own fork and pipe. Also gives the worker's peak memory.
@@ -112,14 +157,15 @@ fn node_table(hosts: u16, bad_percent: u16) -> Vec<u8> {
     let record = |lid: u16| {
         let (kind, name) = match lid {
             _ if lid > hosts => (2, format!("leaf {lid}")),
-            _ if lid % 100 >= bad_percent => (1, format!("a01-p1-dgx-{lid:05} mlx5_0")),
+            _ if lid % 100 >= bad_percent => (1, name(lid)),
             _ if lid % 2 == 0 => (1, "MT4129 ConnectX7   Mellanox Technologies".to_owned()),
             _ => (1, format!("cloned-image-{:02} mlx5_0", lid % 100)),
         };
         let mut record = [0; 112];
         record[..2].copy_from_slice(&lid.to_be_bytes());
         record[6] = kind;
-        record[16..24].copy_from_slice(&(0x0002_c903_0000_0000 + u64::from(lid)).to_be_bytes());
+        // Of the system image, the node and the port.
+        record[8..32].copy_from_slice([guid(lid).to_be_bytes(); 3].as_flattened());
         record[44..][..name.len()].copy_from_slice(name.as_bytes());
         record
     };

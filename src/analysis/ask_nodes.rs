@@ -3,18 +3,17 @@
 use std::collections::HashMap;
 
 use super::adapters::judged_adapters;
+use super::criteria::Criteria;
 use crate::model::{Guid, Text};
-use crate::naming::Ignored;
 use crate::wire::node_record::Node;
 
-/// If none of so many nodes in a row answers, going on would only add to their counts of M_Key violations.
+/// If no node of such a batch answers, going on would only add to their counts of M_Key violations.
 pub const BATCH_SIZE: usize = 16;
 
-pub struct NodeBatch {
+pub struct RemainingNodes {
     pub lids: Vec<u16>,
     /// How many nodes were asked before these.
     pub done: usize,
-    pub total: usize,
 }
 
 #[derive(Debug, Default)]
@@ -28,52 +27,74 @@ pub struct OwnNames {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct NotAsked {
     pub adapters: usize,
-    pub cause: Cause,
+    pub cause: NotAskedCause,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Cause {
-    /// So many in a row did not answer.
-    Silence(usize),
+pub enum NotAskedCause {
+    /// A whole batch did not answer.
+    Silence,
     /// No port could ask, and the last one said this.
     Port(String),
     NoLid,
 }
 
-/// A port that cannot `ask`, such as a virtual function, hands over to the next of `ports`.
+/// `ask` answers for as many of the remaining nodes as it likes, by [`ask_in_batches`]. A port that cannot, such as a
+/// virtual function, hands over to the next of `ports`.
 pub async fn ask_nodes<Port>(
     nodes: &[Node],
-    ignored: &Ignored,
+    criteria: &Criteria,
     ports: &[Port],
-    mut ask: impl AsyncFnMut(&Port, NodeBatch) -> Result<Vec<Option<Text>>, String>,
+    mut ask: impl AsyncFnMut(&Port, RemainingNodes) -> Result<Vec<Option<Text>>, String>,
 ) -> OwnNames {
-    let adapters: Vec<&Node> = judged_adapters(nodes, ignored).filter(|node| node.lid != 0).collect();
-    let mut answers = HashMap::new();
-    let mut cause = None;
+    // A nameless adapter may turn out to be any host's.
+    let is_of_interest = |node: &&Node| {
+        criteria.selected.is_none() || criteria.host_of(&node.name).is_none_or(|host| criteria.covers(Some(&host)))
+    };
+    let (adapters, without_lid): (Vec<&Node>, Vec<&Node>) =
+        judged_adapters(nodes, &criteria.ignored).filter(is_of_interest).partition(|node| node.lid != 0);
+    let (mut names, mut cause) = (Vec::new(), NotAskedCause::NoLid);
     let mut ports = ports.iter().peekable();
-    let mut batches = adapters.chunks(BATCH_SIZE).peekable();
-    while let (Some(port), Some(&batch)) = (ports.peek(), batches.peek()) {
-        let lids = batch.iter().map(|node| node.lid).collect();
-        match ask(port, NodeBatch { lids, done: answers.len(), total: adapters.len() }).await {
-            Ok(names) => {
-                let is_silent = names.iter().all(Option::is_none);
-                answers.extend(batch.iter().map(|node| node.guid).zip(names));
-                batches.next();
-                if is_silent {
-                    cause = Some(Cause::Silence(batch.len()));
-                    break;
-                }
+    while let (Some(port), remaining @ [_, ..]) = (ports.peek(), &adapters[names.len()..]) {
+        if ends_in_silence(&names) {
+            cause = NotAskedCause::Silence;
+            break;
+        }
+        let lids = remaining.iter().map(|node| node.lid).collect();
+        match ask(port, RemainingNodes { lids, done: names.len() }).await {
+            Ok(answers) => {
+                names.extend(answers.into_iter().take(remaining.len()));
+                cause = NotAskedCause::NoLid;
             }
             Err(error) => {
-                cause = Some(Cause::Port(error));
+                cause = NotAskedCause::Port(error);
                 ports.next();
             }
         }
     }
-    let cause = match (cause, batches.peek()) {
-        (Some(cause), Some(_)) => cause,
-        _ => Cause::NoLid,
-    };
-    let left_out = judged_adapters(nodes, ignored).count() - answers.len();
-    OwnNames { answers, error: (left_out > 0).then_some(NotAsked { adapters: left_out, cause }) }
+    let left_out = adapters.len() - names.len() + without_lid.len();
+    OwnNames {
+        answers: adapters.iter().map(|node| node.guid).zip(names).collect(),
+        error: (left_out > 0).then_some(NotAsked { adapters: left_out, cause }),
+    }
+}
+
+/// The answers of the first batch of `lids`, and of the next ones until a batch is silent or it `is_time_to_report`.
+pub fn ask_in_batches<Error>(
+    lids: &[u16],
+    mut ask_batch: impl FnMut(&[u16]) -> Result<Vec<Option<Text>>, Error>,
+    is_time_to_report: impl Fn() -> bool,
+) -> Result<Vec<Option<Text>>, Error> {
+    let mut names = Vec::new();
+    for batch in lids.chunks(BATCH_SIZE) {
+        names.extend(ask_batch(batch)?);
+        if ends_in_silence(&names) || is_time_to_report() {
+            break;
+        }
+    }
+    Ok(names)
+}
+
+fn ends_in_silence(names: &[Option<Text>]) -> bool {
+    names.last_chunk::<BATCH_SIZE>().is_some_and(|batch| batch.iter().all(Option::is_none))
 }

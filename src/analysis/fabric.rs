@@ -1,44 +1,19 @@
-//! Judging all the names of one fabric.
+//! One fabric's part of an audit: its counts, its notes, and the adapters that are listed.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
 use serde::Serialize;
 
-use super::adapters::{adapters, judged_adapters};
-use super::ask_nodes::{NotAsked, OwnNames};
-use super::inventory::{Expected, Sighting};
+use super::adapter_port::AdapterPort;
+use super::ask_nodes::NotAsked;
+use super::criteria::Criteria;
+use super::node_name_map::NodeNameMap;
 use super::peer::Peer;
-use crate::model::{Exit, Guid, PortNumber, SaError, Text};
-use crate::naming::Ignored;
+use super::records::{FabricRecords, Place};
+use crate::model::{Exit, Guid, SaError, Text};
 use crate::naming::quality::{self, Problem, Style};
 use crate::wire::link_record::Cable;
 use crate::wire::node_record::Node;
-
-/// A port of this host, or a device whose ports are not known. The name is not escaped.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
-pub struct Place {
-    pub device: String,
-    pub port: Option<PortNumber>,
-}
-
-/// One port of an adapter. The strings are not escaped.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
-pub struct Finding {
-    pub lid: u16,
-    /// The node's.
-    pub guid: Guid,
-    pub port: u8,
-    /// As the SM holds it.
-    pub name: String,
-    /// As the node has it, where that differs.
-    pub own_name: Option<String>,
-    /// The machine that it seems to be in: a word of the name, or a host of `--expect`.
-    pub host: Option<String>,
-    pub problems: Vec<Problem>,
-    /// The settings leave it out, so it has no problems.
-    pub ignored: bool,
-    pub peer: Option<Peer>,
-}
 
 /// The counts are of adapters, however many ports each has.
 #[derive(Clone, Debug, Serialize)]
@@ -51,9 +26,7 @@ pub struct Fabric {
     pub counts: BTreeMap<Problem, usize>,
     pub error: Option<NotAsked>,
     pub notes: Vec<FabricNote>,
-    pub findings: Vec<Finding>,
-    #[serde(skip)]
-    pub sightings: Vec<Sighting>,
+    pub findings: Vec<AdapterPort>,
 }
 
 /// What is worth knowing, and makes no name bad.
@@ -73,57 +46,36 @@ pub enum FabricNote {
     NoCables(SaError),
 }
 
-/// What the settings and the command line ask of an audit.
-#[derive(Debug, Default)]
-pub struct Criteria {
-    pub placeholders: Vec<String>,
-    pub ignored: Ignored,
-    pub expected: Option<Expected>,
-    /// Whether an adapter with no problem is a finding too.
-    pub lists_all: bool,
-}
-
 impl Fabric {
-    pub fn judge(sm_guid: Guid, nodes: &[Node], own_names: &OwnNames, criteria: &Criteria) -> Fabric {
-        let mut bearers = HashMap::<&Text, usize>::new();
-        judged_adapters(nodes, &criteria.ignored).for_each(|node| *bearers.entry(&node.name).or_default() += 1);
-        let (mut findings, mut sightings, mut ignored) = (Vec::new(), Vec::new(), HashSet::new());
-        for node in adapters(nodes) {
-            let is_shared = bearers.get(&node.name).is_some_and(|&count| count > 1);
-            let finding = Finding::of(node, is_shared, own_names.answers.get(&node.guid), criteria);
-            if let (Some(expected), Some(host)) = (&criteria.expected, &finding.host) {
-                sightings.extend(expected.position(host).map(|host| Sighting { host, adapter: node.guid }));
-            }
-            if finding.ignored {
-                ignored.insert(node.guid);
-            }
-            if criteria.lists_all || !finding.problems.is_empty() {
-                findings.push(finding);
-            }
-        }
+    pub(super) fn new(records: &FabricRecords, mut ports: Vec<AdapterPort>, criteria: &Criteria) -> Fabric {
+        // A host that has been renamed is still found by the name that the SM knows.
+        let had_covered_name = |port: &AdapterPort| {
+            port.own_name.is_some() && criteria.covers(criteria.host_of(&Text::new(&port.name)).as_deref())
+        };
+        ports.retain(|port| criteria.covers(port.likely_host()) || had_covered_name(port));
+        let mut seen = HashSet::new();
+        let adapters: Vec<&AdapterPort> = ports.iter().filter(|port| seen.insert(port.guid)).collect();
+        let adapters_with = |is_meant: &dyn Fn(Problem) -> bool| {
+            let ports = ports.iter().filter(|port| port.problems.iter().any(|&problem| is_meant(problem)));
+            ports.map(|port| port.guid).collect::<HashSet<_>>().len()
+        };
+        let counts = Problem::ALL.map(|problem| (problem, adapters_with(&|other| other == problem)));
+        let bad_names = adapters_with(&|problem| problem != Problem::Unanswered);
+        let mut notes = notes(&adapters);
+        notes.extend((!records.sees_everything).then_some(FabricNote::PartialView));
+        let adapters = adapters.len();
+        ports.retain(|port| criteria.lists_all || criteria.selected.is_some() || !port.problems.is_empty());
         // So that duplicates, and the ports of one node, stand together.
-        findings.sort_by(|a, b| (&a.problems, &a.name, a.guid, a.port).cmp(&(&b.problems, &b.name, b.guid, b.port)));
-        let mut afflicted = BTreeMap::<Problem, HashSet<Guid>>::new();
-        for finding in &findings {
-            for &problem in &finding.problems {
-                afflicted.entry(problem).or_default().insert(finding.guid);
-            }
-        }
-        let bad = afflicted.iter().filter(|&(&problem, _)| problem != Problem::Unanswered);
-        let left_out = (!ignored.is_empty()).then_some(FabricNote::Ignored(ignored.len()));
+        ports.sort_by(|a, b| (&a.problems, &a.name, a.guid, a.port).cmp(&(&b.problems, &b.name, b.guid, b.port)));
         Fabric {
-            sm_guid,
-            ports: Vec::new(),
-            adapters: bearers.values().sum::<usize>() + ignored.len(),
-            bad_names: bad.flat_map(|(_, guids)| guids).collect::<HashSet<_>>().len(),
-            counts: afflicted.iter().map(|(&problem, guids)| (problem, guids.len())).collect(),
-            error: own_names.error.clone(),
-            notes: [mixed_styles(nodes, criteria), odd_shapes(nodes, criteria), left_out]
-                .into_iter()
-                .flatten()
-                .collect(),
-            findings,
-            sightings,
+            sm_guid: records.sm_guid,
+            ports: records.ports.clone(),
+            adapters,
+            bad_names,
+            counts: counts.into_iter().filter(|&(_, adapters)| adapters > 0).collect(),
+            error: records.own_names.error.clone(),
+            notes,
+            findings: ports,
         }
     }
 
@@ -133,17 +85,20 @@ impl Fabric {
         self.findings.iter().map(|finding| finding.lid).filter(|&lid| lid != 0).collect()
     }
 
-    pub fn locate(&mut self, nodes: &[Node], cables: &[Cable]) {
+    pub fn locate(&mut self, nodes: &[Node], cables: &[Cable], map: &NodeNameMap) {
         let nodes: HashMap<u16, &Node> = nodes.iter().map(|node| (node.lid, node)).collect();
         let cables: HashMap<u16, &Cable> = cables.iter().map(|cable| (cable.from_lid, cable)).collect();
+        let peer_of = |lid: u16| {
+            let cable = cables.get(&lid)?;
+            let mut peer = Peer::new(nodes.get(&cable.to_lid)?, cable.to_port);
+            if let Some(name) = map.name_of(peer.guid) {
+                peer.name = name.to_owned();
+            }
+            Some(peer)
+        };
         for finding in &mut self.findings {
-            let cable = cables.get(&finding.lid);
-            finding.peer = cable.and_then(|cable| Some(Peer::new(nodes.get(&cable.to_lid)?, cable.to_port)));
+            finding.peer = peer_of(finding.lid);
         }
-    }
-
-    pub fn is_seen_whole(&self) -> bool {
-        !self.notes.contains(&FabricNote::PartialView)
     }
 
     pub fn verdict(&self) -> Exit {
@@ -155,53 +110,28 @@ impl Fabric {
     }
 }
 
-impl Finding {
-    fn of(node: &Node, is_shared: bool, answer: Option<&Option<Text>>, criteria: &Criteria) -> Finding {
-        let ignored = criteria.ignored.has(node.guid, &node.name);
-        let own_name = answer.and_then(Option::as_ref).filter(|&own| !ignored && *own != node.name);
-        let mut problems = Vec::new();
-        if !ignored {
-            problems = quality::problems(&node.name, &criteria.placeholders);
-            if is_shared && !problems.iter().any(|problem| problem.is_nameless()) {
-                problems.insert(0, Problem::Duplicate);
-            }
-            problems.extend(own_name.map(|_| Problem::Stale));
-            problems.extend((answer == Some(&None)).then_some(Problem::Unanswered));
+fn notes(adapters: &[&AdapterPort]) -> Vec<FabricNote> {
+    let (mut openibd, mut device, mut ignored, mut not_two_words) = (0, 0, 0, Vec::new());
+    for adapter in adapters {
+        if adapter.ignored {
+            ignored += 1;
+            continue;
         }
-        Finding {
-            lid: node.lid,
-            guid: node.guid,
-            port: node.port,
-            name: node.name.to_string_lossy().into_owned(),
-            own_name: own_name.map(|name| name.to_string_lossy().into_owned()),
-            // A card that was reset has lost the host that the SM still knows.
-            host: own_name.into_iter().chain([&node.name]).find_map(|name| host_of(name, criteria)),
-            problems,
-            ignored,
-            peer: None,
+        let name = Text::new(&adapter.name);
+        match Style::of(&name) {
+            Some(Style::Openibd) => openibd += 1,
+            Some(Style::Device) => device += 1,
+            None => {}
+        }
+        if adapter.problems.is_empty() && !quality::is_two_words(&name) {
+            not_two_words.push(name);
         }
     }
-}
-
-fn host_of(name: &Text, criteria: &Criteria) -> Option<String> {
-    if quality::is_nameless(name, &criteria.placeholders) {
-        return None;
-    }
-    let text = name.to_string_lossy();
-    let expected = quality::host_words(&text).find_map(|word| criteria.expected.as_ref()?.spelling(word));
-    expected.or(quality::host_words(&text).next()).map(str::to_owned)
-}
-
-fn mixed_styles(nodes: &[Node], criteria: &Criteria) -> Option<FabricNote> {
-    let count =
-        |style| judged_adapters(nodes, &criteria.ignored).filter(|node| Style::of(&node.name) == Some(style)).count();
-    let (openibd, device) = (count(Style::Openibd), count(Style::Device));
-    (openibd > 0 && device > 0).then_some(FabricNote::MixedStyles { openibd, device })
-}
-
-fn odd_shapes(nodes: &[Node], criteria: &Criteria) -> Option<FabricNote> {
-    let is_odd = |name| !quality::is_two_words(name) && quality::problems(name, &criteria.placeholders).is_empty();
-    let mut odd = judged_adapters(nodes, &criteria.ignored).filter(|node| is_odd(&node.name));
-    let example = odd.next()?.name.clone();
-    Some(FabricNote::NotTwoWords { adapters: 1 + odd.count(), example })
+    let shapes = |example: &Text| FabricNote::NotTwoWords { adapters: not_two_words.len(), example: example.clone() };
+    let notes = [
+        (openibd > 0 && device > 0).then_some(FabricNote::MixedStyles { openibd, device }),
+        not_two_words.first().map(shapes),
+        (ignored > 0).then_some(FabricNote::Ignored(ignored)),
+    ];
+    notes.into_iter().flatten().collect()
 }

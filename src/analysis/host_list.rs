@@ -1,6 +1,9 @@
 //! Host lists as Slurm and ClusterShell write them, such as `gpu[001-128],login[1-2]`.
 
-use std::collections::{BinaryHeap, HashMap, HashSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
+
+use super::host_table::TableCheck;
+use super::lines;
 
 /// Twice as many as a subnet has LIDs.
 pub const MOST_HOSTS: usize = 100_000;
@@ -15,6 +18,12 @@ pub enum Flaw {
     Range(String),
     /// `!`, `&` or `^` lacks a list on one side.
     NoOperand,
+    /// pdsh's `-host`.
+    Exclusion,
+    /// pdsh's `#include`.
+    Include,
+    /// The line is a table's.
+    Table,
     TooMany,
     TooLong,
 }
@@ -40,17 +49,28 @@ pub struct HostList {
 impl HostList {
     /// Adds the lists that blanks and lines separate. `#` begins a comment.
     pub fn add(&mut self, text: &str) -> Result<(), ListError> {
-        for (index, line) in text.trim_start_matches('\u{feff}').lines().enumerate() {
-            for word in line.split('\r').flat_map(|part| part.split('#').next()).flat_map(str::split_whitespace) {
-                let hosts = self.evaluate(word);
-                self.hosts.extend(hosts.map_err(|flaw| ListError { line: index + 1, word: word.to_owned(), flaw })?);
+        let mut table_check = TableCheck::default();
+        for (line, text) in lines::numbered(text) {
+            let refuse = |word: &str, flaw| ListError { line, word: word.to_owned(), flaw };
+            if text.trim_start().split([' ', '\t', '"', '<']).next() == Some("#include") {
+                return Err(refuse(text.trim(), Flaw::Include));
+            }
+            let words: Vec<&str> = lines::without_comment(text).split_whitespace().collect();
+            if let Some(word) = table_check.odd_word(&words) {
+                return Err(refuse(word, Flaw::Table));
+            }
+            for word in words {
+                let hosts = self.evaluate(word).map_err(|flaw| refuse(word, flaw))?;
+                self.hosts.extend(hosts);
             }
         }
         Ok(())
     }
 
     pub fn into_names(self) -> Vec<String> {
-        BinaryHeap::from_iter(self.hosts.into_values()).into_sorted_vec()
+        let mut names: Vec<String> = self.hosts.into_values().collect();
+        names.sort_unstable();
+        names
     }
 
     /// ClusterShell's operators apply from left to right: union, difference, intersection and either but not both.
@@ -60,6 +80,8 @@ impl HostList {
             let (pattern, next) = rest.split_at(end_of_pattern(rest));
             if pattern.is_empty() && (operator != ',' || next.starts_with(['!', '&', '^'])) {
                 return Err(Flaw::NoOperand);
+            } else if pattern.starts_with('-') {
+                return Err(Flaw::Exclusion);
             }
             let names = if pattern.is_empty() { Vec::new() } else { self.expand(pattern)? };
             let (mut seen, mut common) = (HashSet::new(), Hosts::new());
@@ -162,10 +184,10 @@ fn number(digits: &str) -> Option<u64> {
     if digits.len() > MOST_DIGITS || digits.starts_with('+') { None } else { digits.parse().ok() }
 }
 
-/// By RFC 1123. Such a word means nothing to a shell, and no program takes it for an option or a group.
+/// By RFC 1123, but with the underscores that sites use. Such a word means nothing to a shell, and no program takes it for an option or a group.
 pub fn is_hostname(word: &str) -> bool {
     let is_label = |label: &str| {
-        let is_plain = label.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'-');
+        let is_plain = label.bytes().all(|byte| byte.is_ascii_alphanumeric() || matches!(byte, b'-' | b'_'));
         is_plain && (1..=63).contains(&label.len()) && !label.starts_with('-') && !label.ends_with('-')
     };
     word.len() <= LONGEST_HOSTNAME && word.split('.').all(is_label)
@@ -174,15 +196,13 @@ pub fn is_hostname(word: &str) -> bool {
 /// Lists that together hold the names. A list is ended once it has `longest` bytes.
 /// Only the number at a name's end is folded, since Slurm 22.05 takes nothing after the last bracket.
 pub fn fold(names: &[&str], longest: usize) -> Vec<String> {
-    let mut numbered = BinaryHeap::new();
+    let mut numbered = BTreeSet::new();
     for name in names {
         let prefix = name.trim_end_matches(|character: char| character.is_ascii_digit());
         let (prefix, digits) =
             name.split_at(if number(&name[prefix.len()..]).is_some() { prefix.len() } else { name.len() });
-        numbered.push((prefix, digits.len(), digits));
+        numbered.insert((prefix, digits.len(), digits));
     }
-    let mut numbered = numbered.into_sorted_vec();
-    numbered.dedup();
     let mut lists = Vec::new();
     let mut numbered = numbered.into_iter().peekable();
     let mut ranges = String::new();

@@ -1,51 +1,14 @@
-//! `--expect`: the hosts that should be on the fabrics, against the names that are there.
+//! The hosts that should be on the fabrics, against the adapters that are there.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeMap, HashSet};
 
 use serde::Serialize;
 
+use super::adapter_port::AdapterPort;
+use super::criteria::Criteria;
+use super::expected::Expected;
+use super::records::{FabricRecords, Place};
 use crate::model::{Exit, Guid};
-use crate::naming::Hostname;
-
-#[derive(Debug)]
-pub struct Expected {
-    hosts: Vec<String>,
-    /// By each host's name in lower case, with its domain and without.
-    positions: HashMap<String, usize>,
-}
-
-impl Expected {
-    /// `None` if there are no hosts, which every fabric would satisfy.
-    pub fn new(hosts: Vec<String>) -> Option<Expected> {
-        let mut positions = HashMap::new();
-        for (position, host) in hosts.iter().enumerate() {
-            positions.insert(host.to_ascii_lowercase(), position);
-            positions.entry(without_domain(host)).or_insert(position);
-        }
-        (!hosts.is_empty()).then_some(Expected { hosts, positions })
-    }
-
-    /// Of the host that a word names, whatever its case of letters and its domain.
-    pub fn position(&self, word: &str) -> Option<usize> {
-        self.positions.get(&word.to_ascii_lowercase()).or_else(|| self.positions.get(&without_domain(word))).copied()
-    }
-
-    /// That host's name as the list has it.
-    pub fn spelling(&self, word: &str) -> Option<&str> {
-        self.position(word).map(|position| self.hosts[position].as_str())
-    }
-}
-
-fn without_domain(name: &str) -> String {
-    Hostname::real(name, &[]).as_ref().map_or(name, Hostname::short).to_ascii_lowercase()
-}
-
-/// An adapter that bears the name of the expected host at that position.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Sighting {
-    pub host: usize,
-    pub adapter: Guid,
-}
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 pub struct Inventory {
@@ -53,45 +16,125 @@ pub struct Inventory {
     pub verdict: Exit,
     pub expected: usize,
     pub missing: Vec<String>,
+    /// No name identifies these, but a nameless adapter is probably theirs. They are not missing too.
+    pub nameless: Vec<String>,
     /// More than half of the hosts that were found have at least so many.
     pub usual_adapters: usize,
     pub short: Vec<ShortHost>,
+    /// On a fabric, and not in the list. They do not change the verdict.
+    pub unexpected: Vec<String>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 pub struct ShortHost {
     pub host: String,
+    /// On all fabrics together.
     pub adapters: usize,
+    pub fabrics: Vec<Shortfall>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+pub struct Shortfall {
+    /// This host's port on that fabric.
+    pub fabric: Place,
+    pub ports: usize,
+    pub usual_ports: usize,
+}
+
+/// What the fabrics have of one listed host.
+#[derive(Clone)]
+struct HostCount<'a> {
+    host: &'a str,
+    /// On each fabric.
+    ports: Vec<usize>,
+    adapters: usize,
+    is_named: bool,
 }
 
 impl Inventory {
-    /// The sightings are from all fabrics together. `is_whole` says that we saw all of each.
-    pub fn take<'a>(expected: &Expected, sightings: impl Iterator<Item = &'a Sighting>, is_whole: bool) -> Inventory {
-        let mut counts = vec![0; expected.hosts.len()];
-        let mut seen = HashSet::new();
-        for sighting in sightings.filter(|sighting| seen.insert(sighting.adapter)) {
-            counts[sighting.host] += 1;
-        }
-        let usual_adapters = usual(&counts);
-        let (mut missing, mut short) = (Vec::new(), Vec::new());
-        for (host, &adapters) in expected.hosts.iter().zip(&counts) {
-            if adapters == 0 {
-                missing.push(host.clone());
-            } else if adapters < usual_adapters {
-                short.push(ShortHost { host: host.clone(), adapters });
-            }
-        }
+    /// `ports` are those of each of `records`. `is_whole` says that we saw all of every fabric.
+    pub(super) fn take(
+        records: &[FabricRecords],
+        ports: &[Vec<AdapterPort>],
+        criteria: &Criteria,
+        is_whole: bool,
+    ) -> Option<Inventory> {
+        let counts = count(criteria.selected.as_ref().or(criteria.expected.as_ref())?, ports);
+        let hosts_that = |is_so: fn(&HostCount) -> bool| -> Vec<String> {
+            counts.iter().filter(|count| is_so(count)).map(|count| count.host.to_owned()).collect()
+        };
+        let missing = hosts_that(|count| count.adapters == 0);
+        // Only the hosts of --expect are taken to be built alike.
+        let mut alike = criteria.expected.as_ref().map_or(Vec::new(), |expected| count(expected, ports));
+        alike.retain(|count| count.adapters > 0);
+        let mut short = short_hosts(&alike, records);
+        short.retain(|short| criteria.covers(Some(&short.host)));
         let verdict = match (missing.is_empty() && short.is_empty(), is_whole) {
             (true, _) => Exit::Right,
             (false, true) => Exit::Wrong,
             (false, false) => Exit::Unverified,
         };
-        Inventory { verdict, expected: counts.len(), missing, usual_adapters, short }
+        Some(Inventory {
+            verdict,
+            expected: counts.len(),
+            missing,
+            nameless: hosts_that(|count| count.adapters > 0 && !count.is_named),
+            usual_adapters: usual(alike.iter().map(|count| count.adapters)),
+            short,
+            unexpected: unexpected_hosts(ports, criteria),
+        })
     }
 }
 
-fn usual(counts: &[usize]) -> usize {
-    let found: Vec<usize> = counts.iter().copied().filter(|&count| count > 0).collect();
-    let most_have = |adapters: &usize| 2 * found.iter().filter(|&count| count >= adapters).count() > found.len();
-    (1..).take_while(most_have).count()
+fn count<'a>(list: &'a Expected, ports: &[Vec<AdapterPort>]) -> Vec<HostCount<'a>> {
+    let none = |host: &'a String| HostCount { host, ports: vec![0; ports.len()], adapters: 0, is_named: false };
+    let mut counts: Vec<HostCount> = list.hosts().iter().map(none).collect();
+    let mut seen = HashSet::<Guid>::new();
+    for (fabric, ports) in ports.iter().enumerate() {
+        for port in ports {
+            let Some(position) = port.likely_host().and_then(|host| list.position(host)) else { continue };
+            let count = &mut counts[position];
+            count.ports[fabric] += 1;
+            count.adapters += usize::from(seen.insert(port.guid));
+            count.is_named |= port.host.is_some();
+        }
+    }
+    counts
+}
+
+/// A host is compared with the others on its largest fabric. So where separate clusters are in one list, no host is
+/// short on another's fabric.
+fn short_hosts(counts: &[HostCount], records: &[FabricRecords]) -> Vec<ShortHost> {
+    let fabrics = || 0..records.len();
+    let hosts_on = |fabric: usize| counts.iter().filter(move |count| count.ports[fabric] > 0);
+    let sizes: Vec<usize> = fabrics().map(|fabric| hosts_on(fabric).count()).collect();
+    let usual_ports: Vec<Vec<usize>> = fabrics()
+        .map(|home| fabrics().map(|fabric| usual(hosts_on(home).map(|count| count.ports[fabric]))).collect())
+        .collect();
+    let short_host = |count: &HostCount| {
+        let home = fabrics().filter(|&fabric| count.ports[fabric] > 0).max_by_key(|&fabric| sizes[fabric])?;
+        let shortfall = |fabric: usize| {
+            let (ports, usual_ports) = (count.ports[fabric], usual_ports[home][fabric]);
+            let place = records[fabric].ports.first().filter(|_| ports < usual_ports)?;
+            Some(Shortfall { fabric: place.clone(), ports, usual_ports })
+        };
+        let fabrics: Vec<Shortfall> = fabrics().filter_map(shortfall).collect();
+        (!fabrics.is_empty()).then(|| ShortHost { host: count.host.to_owned(), adapters: count.adapters, fabrics })
+    };
+    counts.iter().filter_map(short_host).collect()
+}
+
+/// The largest number that more than half of them reach.
+fn usual(numbers: impl Iterator<Item = usize>) -> usize {
+    let mut numbers: Vec<usize> = numbers.collect();
+    numbers.sort_unstable_by(|a, b| b.cmp(a));
+    numbers.get(numbers.len() / 2).copied().unwrap_or(0)
+}
+
+fn unexpected_hosts(ports: &[Vec<AdapterPort>], criteria: &Criteria) -> Vec<String> {
+    let (Some(expected), None) = (&criteria.expected, &criteria.selected) else { return Vec::new() };
+    let hosts = ports.iter().flatten().filter(|port| !port.ignored).filter_map(|port| port.host.as_ref());
+    let by_lowercase: BTreeMap<String, &String> =
+        hosts.filter(|host| !expected.has(host)).map(|host| (host.to_ascii_lowercase(), host)).collect();
+    by_lowercase.into_values().cloned().collect()
 }

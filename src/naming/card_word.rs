@@ -5,16 +5,24 @@ pub fn is_openibd(word: &str) -> bool {
     is_numbered(word, "HCA-")
 }
 
-/// A name that the kernel or udev gives to a device.
+/// A name that the kernel, udev or a site gives to a device.
 pub fn is_device(word: &str) -> bool {
-    is_surely_device(word) || is_numbered(word, "qib") || matches!(udev_fields(word).as_deref(), Some("o" | "s"))
+    const NUMBERED: [&str; 7] = ["qib", "ib", "roce", "rdma", "irdma", "rxe", "siw"];
+    /// As in `roce_rail0`.
+    const SITE_PREFIXES: [&str; 4] = ["roce_", "rdma_", "ib_", "mlx5_"];
+    is_surely_device(word)
+        || NUMBERED.iter().any(|prefix| is_numbered(word, prefix))
+        || SITE_PREFIXES.iter().any(|prefix| word.starts_with(prefix))
+        || matches!(udev_fields(word).as_deref(), Some("o" | "s"))
 }
 
 /// Whether no host would be called so. `ibs1` and `qib0` are devices, and could be hosts too.
 pub fn is_no_host(word: &str) -> bool {
     let is_guid = word.strip_prefix("0x").is_some_and(is_guid_digits);
     let shape = word.replace(|character: char| character.is_ascii_hexdigit(), "0");
-    is_openibd(word) || is_surely_device(word) || is_guid || shape == "0000:00:00.0"
+    // That is what systemd makes of %d in a unit.
+    let is_credentials = word.starts_with("/run/credentials/");
+    is_openibd(word) || is_surely_device(word) || is_guid || is_credentials || shape == "0000:00:00.0"
 }
 
 /// The `node07` of `node07-mlx5_0` and of `node07:HCA-1`.
@@ -28,14 +36,15 @@ pub fn is_numbered(word: &str, prefix: &str) -> bool {
 }
 
 fn is_surely_device(word: &str) -> bool {
-    const KERNEL_PREFIXES: [&str; 6] = ["mlx4_", "mlx5_", "mlx5_bond_", "mlx5_ib", "hfi1_", "mthca"];
+    const KERNEL_PREFIXES: [&str; 8] = ["mlx4_", "mlx5_", "mlx5_bond_", "mlx5_ib", "hfi1_", "mthca", "bnxt_re", "efa_"];
     KERNEL_PREFIXES.iter().any(|prefix| is_numbered(word, prefix))
-        || matches!(udev_fields(word).as_deref(), Some("x" | "ps" | "psf" | "psfv" | "sf" | "sfv"))
-        || matches!(udev_fields(word).as_deref(), Some("Pps" | "Ppsf" | "Ppsfv" | "Ps" | "Psf" | "Psfv"))
+        || matches!(udev_fields(word).as_deref(), Some("x" | "ps" | "psf" | "psfv" | "psfS" | "sf" | "sfv" | "sfS"))
+        || matches!(udev_fields(word).as_deref(), Some("Pps" | "Ppsf" | "Ppsfv" | "PpsfS" | "Ps" | "Psf" | "Psfv"))
 }
 
 /// The letters of `ibP2p3s0f1`, after the protocol. rdma-core's udev rule uses `P` for the PCI domain, `p` the bus,
-/// `s` the slot, `f` the function, `v` the virtual function, `o` an onboard index and `x` the GUID.
+/// `s` the slot, `f` the function, `v` the virtual function, `S` the sub-function, `o` an onboard index and `x`
+/// the GUID.
 fn udev_fields(word: &str) -> Option<String> {
     let mut rest = ["ib", "opa", "roce", "iw", "rdma"].iter().find_map(|protocol| word.strip_prefix(protocol))?;
     if rest.strip_prefix('x').is_some_and(is_guid_digits) {
@@ -43,7 +52,7 @@ fn udev_fields(word: &str) -> Option<String> {
     }
     let mut letters = String::new();
     while !rest.is_empty() {
-        let field = rest.strip_prefix(['P', 'p', 's', 'f', 'v', 'o'])?;
+        let field = rest.strip_prefix(['P', 'p', 's', 'f', 'v', 'S', 'o'])?;
         let number = &field[..field.len() - after_digits(field).len()];
         // People pad their numbers, and udev does not.
         if number.is_empty() || number.len() > 1 && number.starts_with('0') {

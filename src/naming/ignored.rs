@@ -13,6 +13,10 @@ use crate::model::{Guid, Text};
 pub struct Ignored(HashSet<String>);
 
 impl Ignored {
+    pub fn add(&mut self, guid: Guid) {
+        self.0.insert(guid.to_string());
+    }
+
     pub fn has(&self, guid: Guid, name: &Text) -> bool {
         if self.0.is_empty() {
             return false;

@@ -83,7 +83,8 @@ pub fn is_nameless(name: &Text, placeholders: &[String]) -> bool {
     problems(name, placeholders).into_iter().any(Problem::is_nameless)
 }
 
-/// With one space between. topograph drops an adapter with any other name, which is worth a note and no more.
+/// With one space between. NVIDIA's Topograph, which builds a scheduler's topology from `ibnetdiscover`, drops an
+/// adapter with any other name. That is worth a note and no more.
 pub fn is_two_words(name: &Text) -> bool {
     let text = name.to_string_lossy();
     text.trim().split_once(' ').is_some_and(|(host, card)| ![host, card].concat().contains(char::is_whitespace))
@@ -91,12 +92,13 @@ pub fn is_two_words(name: &Text) -> bool {
 
 /// The words that could name the host, the likeliest first.
 pub fn host_words(name: &str) -> impl Iterator<Item = &str> {
-    // A path is what systemd makes of %h and %d in a unit. The others are from a variable that nothing expanded.
+    // A path is what systemd makes of %h in a unit. The others are from a variable that nothing expanded.
     const NO_HOST: [char; 6] = ['/', '%', '$', '`', '{', '-'];
-    // With no hostname at all, `%h %d` leaves a space and the device.
-    let has_lost_its_host = name.starts_with(' ') && card_word::is_device(name.trim());
-    let words = name.split_whitespace().filter(move |word| !has_lost_its_host && !word.starts_with(NO_HOST));
-    words.filter(|word| !card_word::is_no_host(word)).map(card_word::without_card)
+    let mut words = name.split_whitespace().filter(|word| !card_word::is_no_host(word)).peekable();
+    // What follows such a word is the device, whatever a site calls that. With no hostname at all, `%h %d` leaves a space.
+    let has_lost_its_host = words.peek().is_some_and(|word| word.starts_with(NO_HOST))
+        || name.starts_with(' ') && card_word::is_device(name.trim());
+    words.filter(move |word| !has_lost_its_host && !word.starts_with(NO_HOST)).map(card_word::without_card)
 }
 
 /// SHARP's nodes live inside switches and pass for adapters. No host can name them.
@@ -104,9 +106,15 @@ pub fn is_aggregation_node(name: &Text) -> bool {
     name.as_bytes().trim_ascii_end().ends_with(b" Aggregation Node")
 }
 
+/// As in `GB100 Nvidia Technologies`. A GPU is a node only on its own board's subnet.
+pub fn is_gpu(name: &Text) -> bool {
+    let name = name.to_string_lossy().to_ascii_lowercase();
+    matches!(name.split_whitespace().collect::<Vec<_>>()[..], [chip, "nvidia", "technologies"] if chip.starts_with('g'))
+}
+
 /// A host may well be called `BlueField-03`, so a product's name alone is not enough.
 fn is_factory_text(name: &str) -> bool {
-    const PHRASES: [&str; 3] = ["mellanox technologies", "infiniband hca", "openib windows"];
+    const PHRASES: [&str; 4] = ["mellanox technologies", "nvidia technologies", "infiniband hca", "openib windows"];
     const MAKERS: [&str; 4] = ["Mellanox", "NVIDIA", "QLogic", "Intel"];
     const PRODUCTS: [&str; 5] = ["ConnectX", "ConnectIB", "Connect-IB", "BlueField", "InfiniHost"];
     let after_product = |word: &str| PRODUCTS.iter().find_map(|product| word.strip_prefix(product)).map(str::to_owned);

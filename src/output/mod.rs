@@ -1,15 +1,12 @@
 //! Tables, JSON, metrics, and every sentence of the log and of advice. Nothing here does I/O.
 
 pub mod advice;
-mod audit;
-mod audit_advice;
-pub mod audit_metrics;
+pub mod audit;
 mod card_metrics;
 pub mod errors;
 mod exposition;
 mod hardware;
 pub mod health;
-pub mod host_list;
 mod json;
 pub mod log;
 pub mod preview;

@@ -36,6 +36,27 @@ fn a_malformed_or_absurd_list_is_refused() {
 }
 
 #[test]
+fn what_other_tools_mean_differently_is_refused() {
+    let flaw = |text: &str| expand(text).unwrap_err().flaw;
+    assert_eq!([flaw("cn[1-4],-cn4"), flaw("cn[1-4]\n-cn4")], [Flaw::Exclusion, Flaw::Exclusion]);
+    assert_eq!([flaw("a\n#include more"), flaw("#include\"more\"")], [Flaw::Include, Flaw::Include]);
+    for table in [
+        "NODELIST\ngpu[1-4]",
+        "PARTITION AVAIL  TIMELIMIT  NODES  STATE NODELIST\nbatch up infinite 4 idle gpu[1-4]",
+        "batch* up infinite 4 idle gpu[1-4]",
+        "gpu1 1 batch unk",
+        "gpu1 batch\ngpu2 batch",
+        "NAME STATUS ROLES AGE VERSION\ngpu1 Ready worker 5d v1.34.1",
+        "gpu1   Ready   control-plane   5d   v1.34.1",
+        "10.0.0.1 gpu1",
+        "hostname,rack\ngpu1,r1",
+    ] {
+        assert_eq!(flaw(table), Flaw::Table, "{table}");
+    }
+    assert_eq!(expand("# include these\n#includes\na b\nc d\nidle\na\n10.0.0.1 10.0.0.2").unwrap().len(), 7);
+}
+
+#[test]
 fn bad_usage_is_refused_before_any_fabric_is_asked() {
     let file = tempfile::NamedTempFile::new().unwrap();
     std::fs::write(&file, "gpu01\ngpu[9-\x1b]\n").unwrap();
@@ -43,13 +64,21 @@ fn bad_usage_is_refused_before_any_fabric_is_asked() {
     for (argument, cause) in [
         ("--format=%h", "neither --format nor --host"),
         ("--host=n1", "neither --format nor --host"),
-        ("--hostlist", "--ask-nodes"),
+        ("--expect=hosts.txt", "write @hosts.txt"),
+        ("--expect=Makefile", "write @Makefile"),
+        ("--expect=lists/gpus", "write @FILE"),
+        ("--expect=@-", "standard input, line 2: this looks like a table"),
+        ("--expect=@/dev/zero", "it is larger than"),
+        ("cn[1-4],-cn4", "write cn[1-4]!cn4"),
+        ("--node-name-map=/no/such/file", "cannot read /no/such/file"),
+        ("--node-name-map=Cargo.toml", r#"Cargo.toml, line 1: "[package]" is not a GUID"#),
+        ("--device=mlx9_9", r#"no RDMA device "mlx9_9""#),
         ("--expect=", "the list has no hosts"),
         ("--expect=@/no/such/file", "cannot read /no/such/file"),
         ("--expect=a,@gpus", "expand them with nodeset -f"),
         (&from_file, r#", line 2: "9-\u{1b}" is not a rising range"#),
     ] {
-        let run = cargo_bin_cmd!().args(["audit", argument]).assert().code(2).stdout("");
+        let run = cargo_bin_cmd!().args(["audit", argument]).write_stdin("a\nb idle\n").assert().code(2).stdout("");
         let said = String::from_utf8_lossy(&run.get_output().stderr).into_owned();
         assert!(said.contains(cause), "{said}");
     }

@@ -1,5 +1,6 @@
 //! `audit`, `status --verbose` and `status --prometheus`, short of the system calls, which the lab covers.
 
+mod asking;
 mod cards;
 mod fabrics;
 #[path = "../fixtures/mod.rs"]
@@ -7,9 +8,11 @@ mod fixtures;
 mod host_lists;
 mod inventory;
 mod links;
+mod machines;
 mod metrics;
 mod names;
 mod records;
+mod support;
 
 use nodedescd::model::{Guid, Text};
 use nodedescd::wire::node_record::{Node, NodeKind};

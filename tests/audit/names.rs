@@ -36,6 +36,7 @@ fn factory_text_is_known_by_its_maker_or_its_product() {
             "QLogic Infiniband HCA",
             "Intel Infiniband HCA",
             "ConnectX6Dx",
+            "GB100 Nvidia Technologies",
         ],
     );
     check(
@@ -100,6 +101,13 @@ fn a_name_with_no_host_in_it_is_a_placeholder() {
     check(&[Placeholder], &["0x0002c90300a1b2c3", "0000:3b:00.0 mlx5_0", "localhost:mlx5_0", "-HCA-1"]);
     check(&[Placeholder], &["/root", "/root mlx5_0", "/root /run/credentials/rdma-ndd.service"]);
     check(&[Placeholder], &["%h mlx5_0", "$HOSTNAME HCA-1", "$(hostname -s) HCA-1", "`hostname` HCA-1"]);
+}
+
+#[test]
+fn a_device_is_not_taken_for_the_host_whatever_a_site_calls_it() {
+    check(&[Placeholder], &["/root roce_rail0", "/root compute0", "%h rail1", "$(hostname -s) storage", "${HOST} ib0"]);
+    check(&[Placeholder], &[" roce_rail0", " ib0", "mlx5_0 /root rail0", "rocep193s0f0S88", "bnxt_re0"]);
+    check(&[], &["gpu7 roce_rail0", "gpu7 /run/credentials/a.service", "/run/credentials/a.service gpu7"]);
 }
 
 #[test]

@@ -30,20 +30,20 @@ matches '^nodedescd_audit_problems\{fabric="mlx5_0 port 1",problem="factory"\} 1
 matches '^nodedescd_audit_missing_hosts 1$' last_output
 
 # The map outlives a name that the card loses.
-exits 0 follow_recipe /audit.md "A node-name-map"
+exits 0 follow_recipe /audit.md "Saving a node-name-map"
 expect 21 grep -c '^0x[0-9a-f]\{16\} "[^"]*"$' node-name-map
 tune good "description=$FACTORY_NAME"
 lacks gpu001 ibnetdiscover
-matches '"H-.*# "gpu001 mlx5_0"' follow_recipe /audit.md "A node-name-map" 2
+matches '"H-.*# "gpu001 mlx5_0"' follow_recipe /audit.md "Saving a node-name-map" 2
 tune good "description=gpu001 mlx5_0"
 
 # clush is given a list, or is not run.
 printf '#!/bin/sh\nprintf "%%s\\n" "$@" >/clush-arguments\n' >/usr/bin/clush
 chmod +x /usr/bin/clush
-exits 0 follow_recipe /audit.md "Mending stale names"
+exits 0 follow_recipe /audit.md "Fix them all"
 exits 1 test -e /clush-arguments
 for index in "${!stale[@]}"; do tune "stale$index" "description=${stale[index]} mlx5_1"; done
 tune hostile "description=a;reboot mlx5_0"
-exits 0 follow_recipe /audit.md "Mending stale names"
+exits 0 follow_recipe /audit.md "Fix them all"
 matches 'no valid hostname: "a;reboot mlx5_0"' last_output
 echo "nodeset scontrol|$(sed -n 2p /clush-arguments)|${stale[*]}"

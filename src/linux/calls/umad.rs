@@ -2,6 +2,7 @@
 
 use std::fs::{File, OpenOptions};
 use std::io::{self, Read, Write};
+use std::ops::Range;
 use std::os::unix::fs::OpenOptionsExt;
 use std::path::PathBuf;
 use std::time::Duration;
@@ -18,6 +19,8 @@ use crate::wire::mad::{self, Class, MAD_BYTES, Mad};
 use crate::wire::umad::{Address, Envelope, Registration};
 
 const REGISTER_AGENT2: Opcode = opcode::read_write::<Registration>(0x1b, 4);
+/// In a MAD, the half of the transaction id that the kernel leaves as we wrote it.
+const TRANSACTION: Range<usize> = 12..16;
 
 /// Never `issmN`: opening that would declare the port an SM.
 fn find(device: &DeviceHandle<'_>, port: PortNumber) -> io::Result<PathBuf> {
@@ -31,6 +34,12 @@ fn find(device: &DeviceHandle<'_>, port: PortNumber) -> io::Result<PathBuf> {
     let siblings = device.entries(SIBLINGS)?;
     let umad = siblings.map(|name| name.to_string_lossy().into_owned()).find(serves_port);
     Ok(device.worker.root.join("/dev/infiniband").join(umad.ok_or(io::ErrorKind::NotFound)?))
+}
+
+enum Received {
+    Response(Vec<u8>),
+    /// The header of our own request, which the kernel hands back at its timeout.
+    Unanswered(Vec<u8>),
 }
 
 pub struct Agent {
@@ -60,19 +69,52 @@ impl Agent {
 
     /// Sends `request` once. `None` if no reply has begun within `timeout`.
     pub fn exchange(&self, to: Address, request: &Mad, timeout: Duration) -> io::Result<Option<Vec<u8>>> {
-        // The kernel reports the timeout, and gives a table that is under way 40 s to complete.
-        let give_up = clock::now() + timeout + Duration::from_secs(45);
-        self.post(to, request, timeout)?;
+        Ok(self.exchange_all(&[(to, *request)], 1, timeout)?.pop().flatten())
+    }
+
+    /// The same for requests with different transaction ids, of which at most `most_outstanding` await a reply at a time.
+    pub fn exchange_all(
+        &self,
+        requests: &[(Address, Mad)],
+        most_outstanding: usize,
+        timeout: Duration,
+    ) -> io::Result<Vec<Option<Vec<u8>>>> {
+        let mut replies = vec![None; requests.len()];
+        let (mut unsent, mut outstanding) = (requests.iter().enumerate(), Vec::new());
+        loop {
+            for (index, (to, request)) in unsent.by_ref().take(most_outstanding - outstanding.len()) {
+                self.post(*to, request, timeout)?;
+                outstanding.push((index, request));
+            }
+            if outstanding.is_empty() {
+                return Ok(replies);
+            }
+            // The kernel reports the timeout, and gives a table that is under way 40 s to complete.
+            match self.wait(timeout + Duration::from_secs(45))? {
+                Some(Received::Response(reply)) => {
+                    if let Some(at) = outstanding.iter().position(|(_, request)| mad::answers(&reply, *request)) {
+                        replies[outstanding.remove(at).0] = Some(reply);
+                    }
+                }
+                Some(Received::Unanswered(header)) => {
+                    outstanding.retain(|(_, request)| request.get(TRANSACTION) != header.get(TRANSACTION));
+                }
+                None => return Ok(replies),
+            }
+        }
+    }
+
+    fn wait(&self, limit: Duration) -> io::Result<Option<Received>> {
+        let give_up = clock::now() + limit;
         while clock::now() < give_up {
+            match self.receive() {
+                Err(error) if error.kind() == io::ErrorKind::WouldBlock => {}
+                received => return received.map(Some),
+            }
             let patience = Timespec::try_from(give_up.since(clock::now())).ok();
             match rustix::event::poll(&mut [PollFd::new(&self.file, PollFlags::IN)], patience.as_ref()) {
                 Ok(_) | Err(Errno::INTR) => {}
                 Err(error) => return Err(error.into()),
-            }
-            match self.receive() {
-                Err(error) if error.kind() == io::ErrorKind::WouldBlock => {}
-                Ok(Some(reply)) if !mad::answers(&reply, request) => {}
-                received => return received,
             }
         }
         Ok(None)
@@ -83,8 +125,7 @@ impl Agent {
         (&self.file).write_all(&[envelope.as_bytes(), mad].concat())
     }
 
-    /// `None` is our own request, come back unanswered.
-    fn receive(&self) -> io::Result<Option<Vec<u8>>> {
+    fn receive(&self) -> io::Result<Received> {
         let mut buffer = vec![0; size_of::<Envelope>() + MAD_BYTES];
         loop {
             let read = (&self.file).read(&mut buffer);
@@ -95,8 +136,10 @@ impl Agent {
                     buffer.resize(envelope.length as usize, 0);
                 }
                 Err(error) => return Err(error),
-                Ok(_) if envelope.status != 0 => return Ok(None),
-                Ok(length) => return Ok(buffer.get(size_of::<Envelope>()..length).map(Vec::from)),
+                Ok(length) => {
+                    let mad = buffer.get(size_of::<Envelope>()..length).unwrap_or_default().to_vec();
+                    return Ok(if envelope.status == 0 { Received::Response(mad) } else { Received::Unanswered(mad) });
+                }
             }
         }
     }

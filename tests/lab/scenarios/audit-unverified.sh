@@ -9,7 +9,8 @@ start_sm A
 adapter mlx5_0 A "description=node07 mlx5_0" qp0=denied
 exits 0 nodedescd audit
 matches 'bad names on 0 of 3 adapters' last_output
-matches 'note: two styles' last_output
+lacks 'two styles' last_output
+matches 'note: two styles' nodedescd audit --all
 exits 3 as_nobody nodedescd audit
 matches 'mlx5_0 port 1: cannot audit: only root' last_output
 
