@@ -15,8 +15,9 @@ stand_in() {
 make_rpm_host() {
     local name packages=()
     mkdir -p rpm-host/{bin,home}
-    find /usr/bin -mindepth 1 -not -name 'dpkg*' -not -name 'apt*' -not -name cargo -not -name rustc \
-        -exec ln -s -t rpm-host/bin {} +
+    find /usr/bin -mindepth 1 -exec ln -s -t rpm-host/bin {} +
+    # Which package managers this host happens to have must not show through.
+    rm -f rpm-host/bin/{dpkg*,apt*,dnf*,yum*,zypper*,cargo,rustc}
     ln -s -t rpm-host/bin "$(rustc --print sysroot)"/bin/{cargo,rustc}
     RPM_HOST=$PWD/rpm-host
     echo "%_dbpath $RPM_HOST/database" >rpm-host/home/.rpmmacros
