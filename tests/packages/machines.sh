@@ -25,6 +25,7 @@ in_root() {
 
 # clone MACHINE NEW_MACHINE
 clone() {
+    [[ $1 != installed ]] || need_installed
     as_root cp -a --reflink=auto "$WORK/$1" "$WORK/$2"
 }
 
@@ -54,12 +55,19 @@ make_kit() {
     if image=$(compgen -G "${DEB%/*}/*.oci.tar"); then
         cp "$image" "$kit/packages/image.tar"
     fi
-    "$PROJECT/packaging/build" "$BINARY" "$WORK/next" 2
-    cp "$WORK"/next/*.deb "$kit/packages/next.deb"
-    cp "$WORK"/next/*.rpm "$kit/packages/next.rpm"
+    ! grep -q 'packages/next\.' "${tests[@]}" || add_next_packages "$kit/packages"
     HOME=$WORK rpmbuild --quiet -bb --define "_topdir $WORK/rpmbuild" "$TESTS/debian-files.spec"
     cp "$WORK"/rpmbuild/RPMS/*/*.rpm "$kit/packages/debian-files.rpm"
     printf 'LAB_KERNEL=%q\nSCENARIOS=%q\n' "${KERNEL%-*}" "${SCENARIOS:-}" >"$kit/environment"
+}
+
+# add_next_packages DIRECTORY: the same program as release 2, to upgrade to. All machines of a processor share them.
+add_next_packages() {
+    local built
+    built=$top/next-$(architecture_of "$KERNEL")
+    [[ -d $built ]] || "$PROJECT/packaging/build" "$BINARY" "$built" 2
+    cp "$built"/*.deb "$1/next.deb"
+    cp "$built"/*.rpm "$1/next.rpm"
 }
 
 # An initramfs gets the kit, with bash, OpenSM and the like, in an archive of its own after the image under test.
@@ -133,7 +141,6 @@ make_machines() {
     else
         quietly make_early_kit
         quietly make_stock_image
-        quietly make_installed
     fi
 }
 
@@ -144,6 +151,14 @@ make_installed() {
     # The package's trigger rebuilds the image.
     in_root installed dpkg -i /lab/packages/first.deb
     cp "$WORK/installed/boot/initrd.img-$(kernel_release)" "$WORK/initramfs-tools.image"
+}
+
+# It is made by the first test that clones or boots it.
+need_installed() {
+    (
+        flock 9
+        [[ -e $WORK/initramfs-tools.image ]] || quietly make_installed
+    ) 9>"$WORK/installed.lock"
 }
 
 # make_disk MACHINE: like a cluster's shared root, it has no hostname.
@@ -200,6 +215,7 @@ boot() {
     if is_foreign; then
         [[ $image == stock ]] || die "on $KERNEL the only image is stock"
     else
+        [[ $machine != installed ]] || need_installed
         need_disk "$machine"
         need_image "$image"
         disk=(-drive "file=$WORK/$machine.disk,format=raw,if=virtio,snapshot=on")
