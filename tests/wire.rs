@@ -5,9 +5,12 @@
 
 mod fixtures;
 
+use std::io::Cursor;
 use std::time::Duration;
 
+use neli::FromBytesWithInput;
 use nodedescd::model::{Attachment, Guid, Lid, PortState, Text};
+use nodedescd::wire::devlink::{self, Versions};
 use nodedescd::wire::mad::{self, Class, ReplyError};
 use nodedescd::wire::node_record::NodeRecord;
 use nodedescd::wire::umad::{Address, Envelope, Registration};
@@ -104,6 +107,23 @@ fn only_events_that_matter_are_hints() {
     assert!(route::tells_of_ipoib(&fixture("route-newlink-ipoib-no-carrier")));
     link[18] = libc::ARPHRD_ETHER as u8;
     assert!(!route::tells_of_ipoib(&link));
+}
+
+/// The captured reply, with `stored` in place of the version that is flashed, and padded to its length.
+fn versions_with(stored: &str) -> Option<Versions> {
+    let mut reply = netlink::messages(&fixture("devlink-info-reply")).next().unwrap().payload.to_vec();
+    let original = b"16.35.4030\0";
+    let places: Vec<_> = (0..reply.len()).filter(|&at| reply[at..].starts_with(original)).collect();
+    for at in places {
+        reply[at..at + original.len()].copy_from_slice(format!("{stored:\0<11}").as_bytes());
+    }
+    Versions::from_reply(&devlink::Message::from_bytes_with_input(&mut Cursor::new(&reply), reply.len()).unwrap())
+}
+
+#[test]
+fn devlink_gives_both_versions_unless_mlx5_says_that_it_cannot_tell() {
+    let both = Versions { running: Text::new("16.35.2000"), stored: Text::new("16.35.4030") };
+    assert_eq!([versions_with("16.35.4030"), versions_with("0.0.0000")], [Some(both), None]);
 }
 
 /// Real datagrams, damaged and cut, reach deeper into a parser than noise does.
