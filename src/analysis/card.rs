@@ -1,7 +1,10 @@
 //! Which card this is, and which firmware it runs.
 
+pub mod pcie;
+
 use serde::{Deserialize, Serialize};
 
+use self::pcie::Pcie;
 use super::link::LinkFacts;
 use crate::model::is_virtual_function;
 use crate::wire::devlink::Versions;
@@ -18,34 +21,6 @@ pub struct CardFacts {
     pub links: Vec<LinkFacts>,
     /// Why the card or its ports could not be read.
     pub error: Option<String>,
-}
-
-/// The card's link to its host. Speeds are in GT/s, and widths in lanes.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Pcie {
-    pub speed: f32,
-    pub width: u8,
-    pub best_speed: f32,
-    pub best_width: u8,
-}
-
-impl Pcie {
-    /// From the PCI function's files. `None` where they tell nothing, as on a virtual function.
-    pub fn new(read: impl Fn(&str) -> Option<String>) -> Option<Pcie> {
-        // As in `16.0 GT/s PCIe`, `8 GT/s` or `Unknown`.
-        let speed = |name| read(name)?.split_once(" GT/s")?.0.parse().ok().filter(|speed: &f32| speed.is_normal());
-        let width = |name| read(name)?.parse().ok().filter(|lanes| (1..=32).contains(lanes));
-        Some(Pcie {
-            speed: speed("current_link_speed")?,
-            width: width("current_link_width")?,
-            best_speed: speed("max_link_speed")?,
-            best_width: width("max_link_width")?,
-        })
-    }
-
-    pub fn is_below_best(self) -> bool {
-        self.speed < self.best_speed || self.width < self.best_width
-    }
 }
 
 /// As sysfs and devlink give them.
@@ -110,10 +85,12 @@ fn family(device_id: u16) -> Option<&'static str> {
         0x1021 => "ConnectX-7",
         0x1023 => "ConnectX-8",
         0x1025 => "ConnectX-9",
+        0x1027 => "ConnectX-10",
         _ if is_virtual_function(device_id) => "ConnectX virtual function",
         0xa2d2 => "BlueField",
         0xa2d6 => "BlueField-2",
         0xa2dc => "BlueField-3",
+        0xa2df => "BlueField-4",
         _ => return None,
     })
 }

@@ -3,7 +3,8 @@
 use std::fmt::{self, Display};
 
 use super::table::{hanging, place};
-use crate::analysis::card::{CardFacts, Model, Pcie};
+use crate::analysis::card::pcie::{Pcie, PcieLimit, PcieLink, PcieRate};
+use crate::analysis::card::{CardFacts, Model};
 use crate::analysis::link::{Best, Diagnosis, Limit, LinkFacts};
 use crate::model::Printable;
 use crate::wire::node_record::NodeKind;
@@ -19,7 +20,10 @@ impl Display for CardFacts {
             line("PSID", known(psid.as_ref())),
             line("firmware", firmware(&self.model)),
         ];
-        lines.extend(self.pcie.map(|link| line("PCIe", pcie(link))));
+        if let Some(pcie) = &self.pcie {
+            let narrowest = (!pcie.narrowest.is_degraded()).then(|| narrowest_pcie_link(pcie));
+            lines.extend(narrowest.into_iter().chain(degraded_pcie_links(pcie)).map(|words| line("PCIe", words)));
+        }
         lines.extend(self.error.iter().map(|error| line("error", error.clone())));
         lines.extend(self.links.iter().flat_map(link));
         writeln!(f, "{}", Printable(&self.device))?;
@@ -27,13 +31,17 @@ impl Display for CardFacts {
     }
 }
 
-/// What keeps the card from its best, each with its place. A card that is slower than its switch is as it should be.
+/// What keeps the card from its best, each with its place. A card that is slower than its switch, or faster than its
+/// slot, is as it should be.
 pub fn abnormalities(card: &CardFacts) -> Vec<(String, String)> {
     let mut of_card = Vec::from_iter(card.error.clone());
     if card.model.awaits_reset == Some(true) {
         of_card.push(format!("firmware {}", firmware(&card.model)));
     }
-    of_card.extend(card.pcie.filter(|link| link.is_below_best()).map(|link| format!("PCIe {}", pcie(link))));
+    if let Some(pcie) = &card.pcie {
+        let unexplained = (pcie.limit == PcieLimit::Unknown).then(|| narrowest_pcie_link(pcie));
+        of_card.extend(degraded_pcie_links(pcie).chain(unexplained).map(|words| format!("PCIe {words}")));
+    }
     let mut found: Vec<_> = of_card.into_iter().map(|words| (place(&card.device, None), words)).collect();
     for link in &card.links {
         let is_abnormal = |limit| matches!(limit, Limit::Link | Limit::Configuration | Limit::Peer);
@@ -51,13 +59,37 @@ fn line(label: &str, text: String) -> [String; 2] {
     [label.to_owned(), text]
 }
 
-fn pcie(link: Pcie) -> String {
-    let active = format!("x{} at {} GT/s", link.width, link.speed);
-    if link.is_below_best() {
-        format!("{active}, below the card's x{} at {} GT/s: check the slot", link.best_width, link.best_speed)
-    } else {
-        format!("{active}, the card's best")
+impl Display for PcieRate {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "x{} at {} GT/s", self.width, self.speed)
     }
+}
+
+fn pcie_link(link: &PcieLink) -> String {
+    match &link.bridge {
+        Some(bridge) => format!("{} between {} and {bridge}", link.active, link.device),
+        None => link.active.to_string(),
+    }
+}
+
+/// For one that is not degraded.
+fn narrowest_pcie_link(pcie: &Pcie) -> String {
+    if !pcie.is_below_best() {
+        return format!("{}, the card's best", pcie.best());
+    }
+    let cause = match pcie.narrowest.possible {
+        None => ": check the slot",
+        Some(_) if pcie.path.first() == Some(&pcie.narrowest) => ": limited by the slot, which is no fault",
+        Some(_) => ": limited by the slot or a PCIe switch, which is no fault",
+    };
+    format!("{}, below the card's {}{cause}", pcie_link(&pcie.narrowest), pcie.best())
+}
+
+fn degraded_pcie_links(pcie: &Pcie) -> impl Iterator<Item = String> {
+    pcie.path.iter().filter(|link| link.is_degraded()).map(|link| {
+        let (active, possible) = (pcie_link(link), known(link.possible));
+        format!("{active} trained low: both ends can do {possible}, so reseat the card or riser, and check the BIOS")
+    })
 }
 
 fn far_end(link: &LinkFacts) -> &'static str {

@@ -1,6 +1,7 @@
 //! A card's model and firmware, and how `status --verbose` words its facts.
 
-use nodedescd::analysis::card::{Attributes, CardFacts, Model, Pcie};
+use nodedescd::analysis::card::pcie::{Pcie, PcieEnd, PcieLimit};
+use nodedescd::analysis::card::{Attributes, CardFacts, Model};
 use nodedescd::analysis::link::LinkFacts;
 use nodedescd::model::{PortError, Text};
 use nodedescd::output::errors::Explain;
@@ -31,22 +32,92 @@ pub fn card(model: Model, links: Vec<LinkFacts>) -> CardFacts {
     CardFacts { device: "mlx5_0".to_owned(), pci_address: some("0000:3b:00.0"), model, pcie, links, error: None }
 }
 
-/// Of a card whose best is x16 at 8 GT/s.
+/// From the text of its current speed and width, and of its best ones.
+fn pcie_end(address: &str, vendor: &str, texts: [&str; 4]) -> PcieEnd {
+    let names = ["current_link_speed", "current_link_width", "max_link_speed", "max_link_width"];
+    let read = |file: &str| some(names.iter().position(|name| *name == file).map_or(vendor, |index| texts[index]));
+    PcieEnd::new(address.to_owned(), read)
+}
+
+/// Of a card whose best is x16 at 8 GT/s, with no bridge above it.
 fn pcie(speed: &str, width: &str) -> Option<Pcie> {
-    Pcie::new(|file| match file {
-        "current_link_speed" => some(speed),
-        "current_link_width" => some(width),
-        "max_link_speed" => some("8 GT/s"),
-        _ => some("16"),
-    })
+    Pcie::new(pcie_end("0000:3b:00.0", "0x15b3", [speed, width, "8 GT/s", "16"]), [])
+}
+
+/// The card and then each bridge above it, with its current speed and width and its best ones.
+fn path(bridge_vendor: &str, ends: &[[u8; 4]]) -> Pcie {
+    let mut ends =
+        ends.iter().zip(["card", "down", "up", "root"]).map(|(&[speed, width, best_speed, best_width], name)| {
+            let [speed, best_speed] = [speed, best_speed].map(|speed| format!("{speed}.0 GT/s PCIe"));
+            let vendor = if name == "card" { "0x15b3" } else { bridge_vendor };
+            pcie_end(name, vendor, [&speed, &width.to_string(), &best_speed, &best_width.to_string()])
+        });
+    Pcie::new(ends.next().unwrap(), ends).unwrap()
 }
 
 #[test]
 fn pcie_is_judged_only_where_the_kernel_knows_it() {
-    let is_below = |speed, width| pcie(speed, width).map(Pcie::is_below_best);
+    let is_below = |speed, width| pcie(speed, width).map(|pcie| pcie.is_below_best());
     assert_eq!(is_below("8.0 GT/s PCIe", "16"), Some(false));
     assert_eq!([is_below("2.5 GT/s PCIe", "16"), is_below("8 GT/s", "8")], [Some(true); 2]);
     assert_eq!([is_below("Unknown", "16"), is_below("Unknown speed", "255"), is_below("8 GT/s", "0")], [None; 3]);
+}
+
+#[test]
+fn a_slots_limit_is_told_from_a_link_that_trained_low_anywhere_on_the_path() {
+    use PcieLimit::{Link, Slot, Unknown};
+    const GEN5: [u8; 4] = [32, 16, 32, 16];
+    let cases: [(&[[u8; 4]], _, _, _); 10] = [
+        (&[GEN5, GEN5, GEN5, GEN5], PcieLimit::None, "card", false),
+        // A Gen5 card in a Gen4 slot, and in a Gen4 slot that it fills only half of.
+        (&[[16, 16, 32, 16], [16, 16, 16, 16]], Slot, "card", true),
+        (&[[16, 8, 32, 16], [16, 8, 16, 16]], Link, "card", true),
+        // A switch's uplink at a quarter of its best, and in a Gen4 slot.
+        (&[GEN5, GEN5, [32, 4, 32, 16], [32, 4, 32, 16]], Link, "up", true),
+        (&[GEN5, GEN5, [16, 16, 32, 16], [16, 16, 16, 16]], Slot, "up", true),
+        // Half the lanes at twice the speed carry as much.
+        (&[GEN5, GEN5, [64, 8, 64, 8], [64, 8, 64, 16]], PcieLimit::None, "card", false),
+        // The uplink is a fault even though it carries all that this card can send.
+        (&[[8, 8, 8, 8], [8, 8, 32, 16], [32, 8, 32, 16], [32, 8, 32, 16]], Link, "card", false),
+        // Bridges that contradict the link, and one that is missing.
+        (&[[16, 16, 32, 16], GEN5], Unknown, "card", true),
+        (&[[16, 8, 32, 16], [16, 8, 8, 16]], Unknown, "card", true),
+        (&[[16, 16, 32, 16]], Unknown, "card", true),
+    ];
+    for (ends, limit, narrowest, is_below_best) in cases {
+        let pcie = path("0x8086", ends);
+        let found = (pcie.limit, pcie.narrowest.device.as_str(), pcie.is_below_best());
+        assert_eq!(found, (limit, narrowest, is_below_best), "{ends:?}");
+        assert_eq!([pcie.speed as u8, pcie.width, pcie.best_speed as u8, pcie.best_width], ends[0]);
+    }
+}
+
+#[test]
+fn a_virtual_machines_bridges_accuse_no_link() {
+    assert_eq!(path("0x1b36", &[[8, 16, 32, 16], [8, 16, 16, 32]]).limit, PcieLimit::Unknown);
+    assert_eq!(path("0x1b36", &[[32, 16, 32, 16], [5, 1, 5, 1], [5, 1, 5, 1], [5, 1, 16, 32]]).limit, PcieLimit::None);
+}
+
+#[test]
+fn each_pcie_limit_has_its_words() {
+    let words = |ends: &[[u8; 4]]| {
+        let card = CardFacts { pcie: Some(path("0x8086", ends)), ..card(Model::default(), Vec::new()) };
+        let block = card.to_string();
+        block[block.find("  PCIe").unwrap()..].to_owned()
+    };
+    let gen5 = [32, 16, 32, 16];
+    let slot = words(&[[16, 16, 32, 16], [16, 16, 16, 16]]);
+    let uplink_slot = words(&[gen5, gen5, [16, 16, 32, 16], [16, 16, 16, 16]]);
+    let degraded = words(&[gen5, gen5, [32, 4, 32, 16], [32, 4, 32, 16]]);
+    insta::assert_snapshot!([slot, uplink_slot, degraded, words(&[[32, 8, 32, 16]])].concat(), @r"
+    PCIe      x16 at 16 GT/s between card and down, below the card's x16 at 32 GT/s: limited by the
+                slot, which is no fault
+    PCIe      x16 at 16 GT/s between up and root, below the card's x16 at 32 GT/s: limited by the slot
+                or a PCIe switch, which is no fault
+    PCIe      x4 at 32 GT/s between up and root trained low: both ends can do x16 at 32 GT/s, so
+                reseat the card or riser, and check the BIOS
+    PCIe      x8 at 32 GT/s, below the card's x16 at 32 GT/s: check the slot
+    ");
 }
 
 #[test]

@@ -1,22 +1,25 @@
 //! `status --verbose`: which cards these are, and why each link runs as fast as it does.
 
 use std::collections::BTreeMap;
+use std::iter::successors;
 use std::time::Duration;
 
 use tokio::task::spawn_local;
 
 use super::progress::Progress;
-use super::survey::{self, DeviceReading, linked_ports};
-use crate::analysis::card::{Attributes, CardFacts, Model, Pcie};
+use super::survey::{self, CARD_TIMEOUT, DeviceReading, linked_ports};
+use crate::analysis::card::pcie::{Pcie, PcieEnd};
+use crate::analysis::card::{Attributes, CardFacts, Model};
 use crate::analysis::link::{Ends, LinkFacts};
-use crate::engine::{Reason, Row};
+use crate::engine::{Reason, Row, Verdict};
 use crate::linux::calls::device::DeviceHandle;
 use crate::linux::calls::firmware;
+use crate::linux::calls::pcie::PciDevice;
+use crate::linux::calls::sa::TOO_MANY_RECORDS;
 use crate::linux::pool::{Pool, Worker};
 use crate::model::{DeviceId, Driver, Fault, PortNumber, SaError};
 use crate::output::errors::Explain;
 
-const CARD_TIMEOUT: Duration = Duration::from_secs(5);
 const LINK_TIMEOUT: Duration = Duration::from_secs(15);
 
 /// With the kernel's `rate` of each port whose link is up.
@@ -69,8 +72,26 @@ fn read_card(worker: &Worker, device: &DeviceReading) -> Reading {
     // The kernel gives an Omni-Path link the name of the nearest InfiniBand speed.
     let ports = if is_omni_path(device) { Vec::new() } else { linked_ports(device) };
     let rate = |(number, _)| Some((number, handle.port_attribute(number, "rate").ok()?));
-    let pcie = Pcie::new(|name| read(&format!("device/{name}")));
-    (model, pcie, ports.into_iter().filter_map(rate).collect())
+    (model, read_pcie(&handle), ports.into_iter().filter_map(rate).collect())
+}
+
+fn read_pcie(device: &DeviceHandle<'_>) -> Option<Pcie> {
+    let end = |pci: PciDevice| PcieEnd::new(pci.address(), |name| pci.attribute(name));
+    let function = PciDevice::of(device)?;
+    let bridges = successors(function.bridge(), PciDevice::bridge).map(end);
+    Pcie::new(end(function), bridges)
+}
+
+/// The PCIe path of each card in `rows` that has one, with the card's name.
+pub async fn pcie_paths(pool: &Pool, rows: &[Row]) -> Vec<(String, Pcie)> {
+    let is_card = |id| rows.iter().any(|row| row.id == id && row.verdict != Verdict::SubDevice);
+    let devices = survey::list_devices(pool).unwrap_or_default().into_iter().map(|device| device.identity);
+    let cards: Vec<_> = devices.filter(|identity| is_card(identity.id)).collect();
+    let paths = pool.run(CARD_TIMEOUT, move |worker| {
+        let path = |card| read_pcie(&DeviceHandle::new(worker, card));
+        cards.iter().filter_map(|card| Some((card.name.to_string_lossy().into_owned(), path(card)?))).collect()
+    });
+    paths.await.unwrap_or_default()
 }
 
 async fn read_ends(
@@ -102,7 +123,14 @@ async fn read_ends(
     let places: Vec<_> = to_ask.iter().map(|(port, ())| (port.adapter.identity.id, port.number)).collect();
     let answers = survey::ask_all(pool, to_ask, LINK_TIMEOUT, |sa, ()| sa.ends()).await;
     for ((id, number), answer) in places.into_iter().zip(answers) {
-        ends.entry(id).or_default().insert(number, answer.map_err(|error| error.explain()));
+        ends.entry(id).or_default().insert(number, answer.map_err(explain_link_error));
     }
     ends
+}
+
+fn explain_link_error(error: SaError) -> String {
+    match error {
+        TOO_MANY_RECORDS => "the SA has several links for this port, as for the planes of an XDR port".to_owned(),
+        _ => error.explain(),
+    }
 }

@@ -14,8 +14,11 @@ declare -A LANE=([SDR]=2.5 [DDR]=5.0 [QDR]=10.0 [FDR]=14.0625 [EDR]=25.78125 [HD
 fabric_without_sm A speed=XDR 'description=sw\x1b[2J'
 link best speed=NDR "speed=NDR pci=0000:00:10.0 fw_stored=16.35.4030"
 link cable speed=QDR "speed=QDR cable_speed=SDR cable_width=1x pci=0000:00:11.0"
-link old_switch speed=DDR speed=QDR
-link old_card speed=HDR speed=FDR
+root_port gen4 0000:15:01.0 pcie_speed_max=16
+link old_switch speed=DDR "speed=QDR behind=gen4 pci=0000:16:00.0 pcie_speed=16"
+root_port gen5 0000:25:01.0
+pcie_switch inner gen5 0000:26:00.0 0000:27:00.0 pcie_width=4
+link old_card speed=HDR "speed=FDR behind=inner pci=0000:28:00.0"
 link throttled "speed=HDR speed_enabled=EDR" speed=HDR
 link split "speed=HDR width=2x" speed=HDR
 link xdr speed=XDR speed=XDR
@@ -55,11 +58,16 @@ expect "ConnectX-5 (MT4119),1b36:0005,MT_0000000008,16.35.2000,$stored,true" \
     fact_of best '[.model, .pci_id, .psid, .firmware, .stored_firmware, .awaits_reset] | join(",")'
 expect false fact_of cable .awaits_reset
 expect null fact_of split .awaits_reset
+expect 'slot 0000:16:00.0 16' fact_of old_switch '.pcie | "\(.limit) \(.narrowest.device) \(.speed)"'
+expect 'link 0000:26:00.0 16' fact_of old_card '.pcie | "\(.limit) \(.narrowest.device) \(.width)"'
 
 exits 0 nodedescd status --verbose
 matches '16.35.4030 is flashed, and waits for a reset' last_output
 matches '1x SDR to "sw\\u\{1b\}\[2J" \(LID [0-9]+\) port 3' last_output
 matches 'speed: both ends could go faster \(QDR\): suspect the cable' last_output
+last_output | sed '/^DEVICE/,$d' >abnormal
+matches 'PCIe x4 at 32 GT/s between 0000:26:00.0 and 0000:25:01.0 trained low' cat abnormal
+expect 1 grep -c PCIe abnormal
 expect '' tr -d '\n -~' < <(last_output)
 
 # Without the SA, the kernel still knows the rate.
