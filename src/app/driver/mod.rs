@@ -3,6 +3,7 @@
 pub mod hostname_reader;
 mod jobs;
 pub mod memory;
+pub mod nameless;
 pub mod queries;
 pub mod runner;
 mod scan_timer;
