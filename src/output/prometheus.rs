@@ -3,8 +3,8 @@
 use super::card_metrics::card_metrics;
 use super::exposition::{family, label};
 use super::report::Report;
-use crate::engine::{Counters, Row};
-use crate::model::Text;
+use crate::engine::{Counters, Reason, Row, Verdict};
+use crate::model::{PortError, SaError, Text};
 
 #[derive(Clone, Copy, Debug)]
 pub enum Daemon {
@@ -14,6 +14,8 @@ pub enum Daemon {
     },
     /// It exists, and does not answer.
     Hung,
+    /// It has not been restarted since an upgrade, and we cannot understand it.
+    OtherRelease,
     Stopped,
 }
 
@@ -39,6 +41,11 @@ pub fn metrics(host: &HostFacts, report: Option<&Report>) -> String {
             "Whether a daemon exists and does not answer.",
             flag(matches!(host.daemon, Daemon::Hung)),
         ),
+        family(
+            "daemon_other_release",
+            "Whether the daemon is of another release, and needs a restart.",
+            flag(matches!(host.daemon, Daemon::OtherRelease)),
+        ),
         family("settings_refused", "Whether a start would refuse the settings.", flag(host.are_settings_refused)),
         family("reload_refused", "Whether the daemon refused its last reload.", flag(has_refused)),
         family("status_failed", "Whether an error kept the ports from being judged.", flag(report.is_none())),
@@ -57,14 +64,32 @@ fn port_metrics(report: &Report) -> String {
         (labels_of(row, labels), 1.0)
     };
     let age = |row: &Row| Some((labels_of(row, []), report.age(row)?.as_secs() as f64));
+    let unverifiable = |row: &Row| Some((labels_of(row, [label("cause", Some(why_unverifiable(row)?))]), 1.0));
     let rows = || report.rows.iter();
     [
         family("port_verdict", "Always 1; the label is the port's verdict.", rows().map(verdict)),
         family("port_info", "Always 1; the labels are the copies of the port's name.", rows().map(names)),
+        family(
+            "port_unverifiable",
+            "Always 1; the label is the host's own fault that keeps the port unverified.",
+            rows().filter_map(unverifiable),
+        ),
         family("port_verdict_age_seconds", "Time since the daemon last asked the SA.", rows().filter_map(age)),
         report.cards.as_deref().map(card_metrics).unwrap_or_default(),
     ]
     .concat()
+}
+
+/// The cause, if the port is `unverified` by a fault of this host's and not of the SM's.
+pub fn why_unverifiable(row: &Row) -> Option<&'static str> {
+    match row.reason.as_ref().filter(|_| row.verdict == Verdict::Unverified)? {
+        Reason::Sa(SaError::Port(PortError::NoUmad)) => Some("no-umad"),
+        Reason::Sa(SaError::Port(PortError::Fault(_))) => Some("cannot-ask"),
+        Reason::Unreadable(_) => Some("unreadable"),
+        Reason::FirmwareHung => Some("firmware-hung"),
+        Reason::WriteFailed(_) => Some("write-failed"),
+        _ => None,
+    }
 }
 
 fn counter_metrics(counters: Counters) -> String {

@@ -3,8 +3,8 @@
 use std::collections::BTreeMap;
 use std::time::Duration;
 
-use nodedescd::engine::{Actions, Counters, Row, Verdict};
-use nodedescd::model::{DeviceId, Guid, Moment, Text};
+use nodedescd::engine::{Actions, Counters, Reason, Row, Verdict};
+use nodedescd::model::{DeviceId, Guid, Moment, PortError, SaError, Text};
 use nodedescd::output::prometheus::{Daemon, HostFacts, metrics};
 use nodedescd::output::{Report, Source};
 use nodedescd::wire::node_record::NodeKind::Switch;
@@ -39,6 +39,7 @@ fn report(source: Source) -> Report {
     let stale = Row { port: Some(2), sm: Some(hostile.clone()), verdict: Verdict::Stale, ..right.clone() };
     let unread =
         Row { device: hostile, port: None, sm: None, verdict: Verdict::Unverified, asked_at: None, ..right.clone() };
+    let unread = Row { reason: Some(Reason::FirmwareHung), ..unread };
     Report { rows: vec![right, stale, unread], source, notes: Vec::new(), sm_guids: BTreeMap::new(), cards: None }
 }
 
@@ -65,4 +66,26 @@ fn without_a_daemon_that_answers_there_are_no_counts_and_no_ages() {
 fn a_host_where_nothing_works_still_has_metrics() {
     let host = HostFacts { daemon: Daemon::Stopped, are_settings_refused: true, devices: None };
     assert_eq!(metrics(&host, None), include_str!("../promtool/broken-host.prom"));
+}
+
+#[test]
+fn a_daemon_of_another_release_is_neither_running_nor_hung() {
+    let text = metrics(&HostFacts { daemon: Daemon::OtherRelease, are_settings_refused: false, devices: None }, None);
+    for line in ["daemon_running 0", "daemon_hung 0", "daemon_other_release 1"] {
+        assert!(text.contains(&format!("\nnodedescd_{line}\n")), "{text}");
+    }
+}
+
+#[test]
+fn only_the_hosts_own_fault_makes_a_port_unverifiable() {
+    let scrape = |error| {
+        let mut report = report(Source::Fresh);
+        report.rows[2].reason = Some(Reason::Sa(error));
+        metrics(&HostFacts { daemon: Daemon::Stopped, are_settings_refused: false, devices: None }, Some(&report))
+    };
+    assert!(scrape(PortError::NoUmad.into()).contains(",cause=\"no-umad\"} 1"));
+    for error in [SaError::Silent, SaError::Ignored, SaError::Busy, PortError::NotRoot.into(), PortError::Moved.into()]
+    {
+        assert!(!scrape(error).contains("unverifiable"));
+    }
 }
