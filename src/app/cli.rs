@@ -4,10 +4,10 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use clap::{CommandFactory, Parser, Subcommand};
+use clap::{Args, CommandFactory, Parser, Subcommand};
 use tracing::level_filters::LevelFilter;
 
-use super::commands::{audit, health, once, packaging, preview, status};
+use super::commands::{audit, health, once, packaging, preview, reload, status};
 use super::{daemon, log, runtime};
 use crate::config::{FORMAT_VARIABLE, Sources};
 use crate::linux::pool::Pool;
@@ -58,35 +58,57 @@ pub struct Cli {
     #[arg(long)]
     systemd: bool,
 
+    /// While this host has another nodedescd daemon, write nothing; take over when it has gone
+    #[arg(long, conflicts_with = "once")]
+    standby: bool,
+
     /// Read settings from FILE [default: /etc/nodedescd.toml]
     #[arg(long, global = true, value_name = "FILE")]
     config: Option<PathBuf>,
 
-    /// Name devices by FORMAT [default: "%h %d"]
-    ///
-    /// %h host, %H full host, %d device, %n openibd's number, %g GUID, %p PCI address
-    #[arg(long, global = true)]
-    format: Option<String>,
-
-    /// Use NAME in place of the hostname
-    #[arg(long, global = true, value_name = "NAME")]
-    host: Option<String>,
+    #[command(flatten)]
+    naming: NamingOptions,
 
     /// Log every call to a card or an SA
     #[arg(short, long, global = true)]
     debug: bool,
 }
 
+// For the daemon, and for the commands that work out names.
+#[derive(Args)]
+struct NamingOptions {
+    /// Name devices by FORMAT [default: "%h %d"]
+    ///
+    /// %h host, %H full host, %d device, %n openibd's number, %g GUID, %p PCI address
+    #[arg(long)]
+    format: Option<String>,
+
+    /// Use NAME in place of the hostname
+    #[arg(long, value_name = "NAME")]
+    host: Option<String>,
+}
+
+#[derive(Args)]
+struct WithNaming<Options: Args> {
+    #[command(flatten)]
+    options: Options,
+    #[command(flatten)]
+    naming: NamingOptions,
+}
+
 #[derive(Subcommand)]
 enum Command {
     /// Show each port's wanted name, the card's and the SM's; changes nothing
-    Status(status::Options),
+    Status(WithNaming<status::Options>),
     /// List the bad names across each attached fabric; changes nothing
     Audit(audit::Options),
     /// Check the settings and print the names that they give; needs no card and no root
-    Preview(preview::Options),
+    Preview(WithNaming<preview::Options>),
     /// Fail only for a lasting fault of this host's own; for a scheduler's health check
     Health(health::Options),
+    /// Make the daemon read its settings again, and fail if it refuses them
+    #[command(hide = true)]
+    Reload,
     #[command(subcommand, hide = true)]
     Packaging(packaging::Command),
 }
@@ -110,12 +132,12 @@ pub fn main() -> Exit {
 impl Cli {
     fn run(self) -> Result<Exit, Fatal> {
         let sources = self.sources()?;
-        if self.command.is_some() && (self.once || self.foreground || self.systemd) {
-            return Err(Fatal::usage("--once, --foreground and --systemd take no command"));
+        if self.command.is_some() && (self.once || self.foreground || self.systemd || self.standby) {
+            return Err(Fatal::usage("--once, --foreground, --systemd and --standby take no command"));
         }
         if self.command.is_none() && !self.once {
             let detach = is_called_rdma_ndd() && !self.foreground && !self.systemd;
-            return daemon::run(sources, &daemon::Options { detach, debug: self.debug });
+            return daemon::run(sources, &daemon::Options { detach, standby: self.standby, debug: self.debug });
         }
         if self.debug {
             log::start(LevelFilter::DEBUG, false);
@@ -129,10 +151,11 @@ impl Cli {
 
     async fn run_command(&self, pool: &Pool, sources: Sources) -> Result<Exit, Fatal> {
         match &self.command {
-            Some(Command::Status(options)) => status::run(pool, sources, options).await,
+            Some(Command::Status(WithNaming { options, .. })) => status::run(pool, sources, options).await,
             Some(Command::Audit(options)) => audit::run(pool, sources, options).await,
-            Some(Command::Preview(options)) => preview::run(pool, sources, options).await,
+            Some(Command::Preview(WithNaming { options, .. })) => preview::run(pool, sources, options).await,
             Some(Command::Health(options)) => health::run(pool, sources, options).await,
+            Some(Command::Reload) => reload::run(pool).await,
             Some(Command::Packaging(command)) => packaging::run(pool, sources, command, Cli::command()).await,
             None => {
                 let timeout = self.timeout.unwrap_or(once::DEFAULT_TIMEOUT);
@@ -146,12 +169,17 @@ impl Cli {
         // Absolute, since a detached daemon and `status` read it from other directories.
         let path = self.config.as_deref().map(std::path::absolute).transpose();
         let variable = std::env::var_os(FORMAT_VARIABLE).filter(|format| !format.is_empty());
+        // They may stand before the command or after it.
+        let later = match &self.command {
+            Some(Command::Status(WithNaming { naming, .. }) | Command::Preview(WithNaming { naming, .. })) => naming,
+            _ => &self.naming,
+        };
         Ok(Sources {
             path: path.map_err(|error| Fatal::usage(format!("--config: {error}")))?,
             file: String::new(),
             variable: variable.map(|format| format.to_string_lossy().into_owned()),
-            format: self.format.clone(),
-            host: self.host.clone(),
+            format: later.format.clone().or(self.naming.format.clone()),
+            host: later.host.clone().or(self.naming.host.clone()),
         })
     }
 }

@@ -7,5 +7,6 @@ pub mod driver;
 mod log;
 pub mod protocol;
 pub mod runtime;
+mod throttle;
 
 pub use cli::main;

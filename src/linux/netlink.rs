@@ -50,12 +50,20 @@ impl Netlink {
         Ok(replies.pop())
     }
 
-    pub fn send(&self, request: &[u8]) -> io::Result<()> {
+    /// Sends a request that has many replies.
+    pub fn dump<T>(&self, request: &[u8], parse: impl Fn(&[u8]) -> Option<T>) -> io::Result<Vec<T>> {
+        self.send(request)?;
+        let mut replies = Vec::new();
+        while self.read_replies(&parse, &mut replies)? {}
+        Ok(replies)
+    }
+
+    fn send(&self, request: &[u8]) -> io::Result<()> {
         self.0.send_to(request, &SocketAddr::new(0, 0), 0).map(drop)
     }
 
     /// Adds those of the kernel's next datagram to `replies`, and says whether a dump goes on.
-    pub fn read_replies<T>(&self, parse: impl Fn(&[u8]) -> Option<T>, replies: &mut Vec<T>) -> io::Result<bool> {
+    fn read_replies<T>(&self, parse: impl Fn(&[u8]) -> Option<T>, replies: &mut Vec<T>) -> io::Result<bool> {
         let mut datagram = Vec::with_capacity(DATAGRAM_BYTES);
         while datagram.is_empty() {
             self.receive(&mut datagram)?;

@@ -17,7 +17,7 @@ fn fork() -> io::Result<Option<Pid>> {
     }
 }
 
-fn exit_at_once() -> ! {
+pub(super) fn exit_at_once() -> ! {
     // SAFETY: always sound. It skips destructors and buffers, which are the other process's.
     unsafe { libc::_exit(0) }
 }
@@ -28,6 +28,8 @@ fn exit_at_once() -> ! {
 pub(super) fn fork_worker(keep: [RawFd; 2], work: impl FnOnce()) -> io::Result<Pid> {
     // SAFETY: ignoring a signal installs no handler. The kernel then reaps children for us.
     unsafe { libc::signal(libc::SIGCHLD, libc::SIG_IGN) };
+    // Each child would otherwise draw the same transaction ids.
+    let seed = fastrand::u64(..);
     let parent = process::getpid();
     if let Some(child) = fork()? {
         return Ok(child);
@@ -35,12 +37,24 @@ pub(super) fn fork_worker(keep: [RawFd; 2], work: impl FnOnce()) -> io::Result<P
     let is_tied =
         process::set_parent_process_death_signal(Some(Signal::KILL)).is_ok() && process::getppid() == Some(parent);
     block_signals();
-    if is_tied && close_all_but(keep).is_ok() {
+    if is_tied && close_all_but(keep).is_ok() && plug_standard_streams().is_ok() {
+        fastrand::seed(seed);
         // So that the daemon is the only process by its name.
         rustix::thread::set_name(c"nodedesc-worker").ok();
         work();
     }
     exit_at_once()
+}
+
+/// With these numbers free, a card's `node_desc` would become standard error, and a message its name.
+/// Each becomes a pipe that has no writer, which reads as empty, cannot be written, and needs no `/dev`.
+fn plug_standard_streams() -> io::Result<()> {
+    // The lowest free numbers are 0 and 1, and the second end is replaced below.
+    let (reader, writer) = rustix::pipe::pipe()?;
+    rustix::stdio::dup2_stdout(&reader)?;
+    rustix::stdio::dup2_stderr(&reader)?;
+    std::mem::forget((reader, writer));
+    Ok(())
 }
 
 /// The runtime's handler for these writes to a descriptor that a worker is about to close, and may open anew.

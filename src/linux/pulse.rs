@@ -25,7 +25,7 @@ impl Pulse {
     pub fn promise(&mut self, next: Option<Moment>) {
         if self.promised.replace(next) != Some(next) {
             let second = next.map(|next| next.0.as_secs().to_string()).unwrap_or_default();
-            run_dir::write_note(&self.root, FILE, format!("{second:>20}\n").as_bytes()).ok();
+            run_dir::write(&self.root, FILE, format!("{second:>20}\n").as_bytes()).ok();
         }
     }
 }
@@ -38,6 +38,6 @@ impl Drop for Pulse {
 
 /// When the daemon was due, or exited. `None` if it has not said.
 pub fn alive_until(root: &Root) -> Option<Moment> {
-    let second = String::from_utf8(run_dir::read_note(root, FILE)).ok()?.trim().parse().ok()?;
+    let second = String::from_utf8(run_dir::read(root, FILE)).ok()?.trim().parse().ok()?;
     Some(Moment(Duration::from_secs(second)))
 }

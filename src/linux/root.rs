@@ -22,16 +22,12 @@ impl Root {
 
     /// The user who may write the cards: root, or whoever owns a test's tree.
     pub fn administrator(&self) -> u32 {
-        if self.is_system() { 0 } else { self.path.metadata().map_or(0, |tree| tree.uid()) }
+        if self.path == Path::new("/") { 0 } else { self.path.metadata().map_or(0, |tree| tree.uid()) }
     }
 
     /// Whether we are that user.
     pub fn is_privileged(&self) -> bool {
         rustix::process::geteuid().as_raw() == self.administrator()
-    }
-
-    pub(super) fn is_system(&self) -> bool {
-        self.path == Path::new("/")
     }
 
     pub fn new(path: impl Into<PathBuf>) -> Root {

@@ -2,6 +2,7 @@
 
 use super::errors::{Explain, NOT_ACTIVE, span};
 use crate::engine::{Actions, Reason, Row, Verdict};
+use crate::model::Text;
 use crate::naming::{Hostname, NameWarning};
 
 const UNIT: &str = "rdma-ndd.service";
@@ -13,9 +14,9 @@ pub fn advice(row: &Row) -> Option<String> {
         (Verdict::Unverified, _) => format!("cannot verify: {}", cause(reason)),
         // We have found it stale, and the reason is that of a daemon which has yet to.
         (Verdict::Stale, Reason::WaitsToAsk(wait)) => {
-            format!("the daemon asks the SA in {}, and then mends it", span(*wait))
+            format!("the daemon asks the SA in {}, and then repairs it", span(*wait))
         }
-        (Verdict::Stale, Reason::Asking) => "the daemon is asking the SA, and then mends it".to_owned(),
+        (Verdict::Stale, Reason::Asking) => "the daemon is asking the SA, and then repairs it".to_owned(),
         (Verdict::Stale, Reason::Sa(error)) => format!("the daemon will ask again; last time, {}", error.explain()),
         _ => cause(reason),
     })
@@ -69,6 +70,22 @@ fn cause(reason: &Reason) -> String {
     }
 }
 
+/// Why `--once` with settings of its own writes nothing. The names are escaped.
+pub fn name_would_not_stay(device: &Text, ours: &Text, daemons: &Text) -> String {
+    format!(
+        "nothing was written: the running daemon would at once replace \"{ours}\" on {device} with \"{daemons}\". \
+         To change the names, edit the settings file and run `systemctl reload {UNIT}`. \
+         To try a name, run `systemctl stop {UNIT}` first"
+    )
+}
+
+pub fn other_settings_beside_hung_daemon() -> String {
+    format!(
+        "nothing was written: the daemon does not answer, and may put its own names back when it does. \
+         Run `systemctl restart {UNIT}` or `systemctl stop {UNIT}` first"
+    )
+}
+
 pub fn count(number: usize, noun: &str) -> String {
     if number == 1 { format!("1 {noun}") } else { format!("{number} {noun}s") }
 }
@@ -82,8 +99,11 @@ pub enum Note {
     StockDaemon,
     NoDaemon,
     DaemonHung,
+    OtherRelease,
     OtherSettings,
     FileChanged,
+    /// The daemon goes on with the settings that it has, and this is what is wrong with the file.
+    FileRefused(String),
     RefusedReload,
     FromDaemon,
     LostHostname(Hostname),
@@ -104,6 +124,12 @@ impl Explain for Note {
             ),
             Note::NoDaemon => "the nodedescd daemon is not running, so nothing keeps these names right".into(),
             Note::DaemonHung => format!("the nodedescd daemon does not answer; run `systemctl restart {UNIT}`"),
+            Note::OtherRelease => format!(
+                "the daemon is running another release of nodedescd; restart it with `systemctl restart {UNIT}`"
+            ),
+            Note::FileRefused(flaw) => {
+                format!("{flaw}; the daemon goes on with its old settings, and would not start with these")
+            }
             Note::OtherSettings => {
                 "the running daemon has other settings than this command, and will enforce its own".into()
             }
@@ -130,8 +156,10 @@ impl Explain for NameWarning {
             NameWarning::Shortened => {
                 "a name is over 63 bytes, so it is shortened; every host and card keeps a name of its own"
             }
-            NameWarning::NotTwoWords => "a name is not exactly two words; topograph drops such adapters",
-            NameWarning::Nameless => "a name does not tell which host this is, so an audit calls it bad",
+            NameWarning::NotTwoWords => {
+                "a name is not exactly two words; tools that split it into host and device may skip the adapter"
+            }
+            NameWarning::Nameless => "a name does not identify the host, so an audit calls it bad",
             NameWarning::StrayBlank => "a name has a blank at its start or end, which makes exact matches fail",
             NameWarning::Quotes => "a name holds quotes, which break readers of ibnetdiscover's output",
             NameWarning::Duplicate => {

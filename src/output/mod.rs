@@ -16,5 +16,6 @@ mod status;
 mod status_table;
 pub mod table;
 
+pub use card_metrics::pcie_metrics;
 pub use json::json;
 pub use report::{Report, Source, summary};

@@ -2,11 +2,12 @@
 
 use std::time::Duration;
 
-use nodedescd::app::protocol::{self, OtherSettings, Request};
+use nodedescd::analysis::host_list::{self, HostList};
+use nodedescd::analysis::node_name_map::NodeNameMap;
+use nodedescd::app::protocol::{self, Order, Request};
 use nodedescd::config::Sources;
 use nodedescd::model::{DeviceId, Driver, Guid, Identity, Moment, Properties, Text};
 use nodedescd::naming::{self, Candidate, Claimant, Format, Hostname, Numbering, Rules, Wanted, quality};
-use nodedescd::wire::devlink::{self, Versions};
 use nodedescd::wire::link_record::Cable;
 use nodedescd::wire::node_record::{Node, NodeRecord};
 use nodedescd::wire::port_info_record::PortInfoRecord;
@@ -20,7 +21,7 @@ pub struct Target {
     pub seeds: fn() -> Vec<Vec<u8>>,
 }
 
-pub const TARGETS: [Target; 6] = [
+pub const TARGETS: [Target; 7] = [
     Target {
         name: "mads",
         run: mads,
@@ -33,7 +34,7 @@ pub const TARGETS: [Target; 6] = [
         name: "netlink",
         run: netlink_datagrams,
         seeds: || {
-            let names = ["nldev-get-reply-smi", "nldev-port-get-reply", "nldev-monitor-register", "devlink-info-reply"];
+            let names = ["nldev-get-reply-smi", "nldev-port-get-reply", "nldev-monitor-register"];
             names.into_iter().chain(["route-newlink-ipoib-carrier"]).map(fixture).collect()
         },
     },
@@ -58,14 +59,14 @@ pub const TARGETS: [Target; 6] = [
         name: "requests",
         run: requests,
         seeds: || {
-            let sources =
-                Sources { file: "mend = false".to_owned(), format: Some("%h".to_owned()), ..Sources::default() };
-            let other_settings = Some(OtherSettings { sources, insists: true });
-            [Request::Snapshot, Request::Repair { other_settings, timeout: Duration::MAX }]
-                .iter()
-                .map(protocol::line)
-                .collect()
+            let orders = [Order::Repair(Duration::MAX), Order::Pause, Order::Reload].map(Request::Order);
+            orders.iter().chain([&Request::Snapshot]).map(protocol::line).collect()
         },
+    },
+    Target {
+        name: "host-lists",
+        run: host_lists,
+        seeds: || ["gpu[001-012,20],login[1-2].site", "a\r\n# b\nc[1-2]x[3-4]"].map(Vec::from).into(),
     },
 ];
 
@@ -92,15 +93,22 @@ fn netlink_datagrams(bytes: &[u8]) {
     let _ = (nldev::tells_of_device(bytes), route::tells_of_ipoib(bytes));
     for message in netlink::messages(bytes) {
         assert!(netlink::attributes(message.payload).map(|(_, value)| value.len()).sum::<usize>() <= bytes.len());
-        let _ = (nldev::PortInfo::parse(message.payload), devlink::parse_family(message.payload));
+        let _ = nldev::PortInfo::parse(message.payload);
         nldev::DeviceInfo::parse(message.payload).inspect(|device| check_text(&device.name));
-        Versions::parse(message.payload).inspect(|versions| check_text(&versions.stored));
     }
 }
 
 fn uevents(bytes: &[u8]) {
-    let names_subsystem = bytes.windows(20).any(|window| window == b"SUBSYSTEM=infiniband");
-    assert!(!uevent::tells_of_device(bytes) || names_subsystem);
+    // Any other subsystem's event is of no interest, whatever else it holds.
+    let fields: Vec<&[u8]> = bytes.split(|&byte| byte == 0).filter(|field| !field.starts_with(b"SUBSYSTEM=")).collect();
+    let of = |subsystem: &str| {
+        let field = format!("SUBSYSTEM={subsystem}");
+        uevent::tells_of_device(&[b"add@/devices/a", &fields.join(&0)[..], field.as_bytes(), b""].join(&0))
+    };
+    assert_eq!(
+        ["infiniband", "infiniband_mad", "infiniband_verbs", "net"].map(of),
+        [true, fields.contains(&&b"ACTION=add"[..]), false, false]
+    );
 }
 
 /// Numbers and names one device that holds `text`.
@@ -118,7 +126,7 @@ fn name(rules: &Rules, host: Option<&Hostname>, device: &[u8], text: &Text) -> W
         ethernet_ports: Vec::new(),
     });
     let mut numbering = Numbering::default();
-    let claimant = Claimant { identity, properties, text: Some(text), needs_number: true };
+    let claimant = Claimant::new(rules, identity, properties, Some(text));
     numbering.update(vec![claimant], &rules.numbered_formats(), host, Moment(Duration::from_secs(1000)));
     let candidate = Candidate { identity, properties, number: numbering.number_of(identity.id) };
     naming::plan(rules, host, &[candidate]).wanted.remove(0)
@@ -153,8 +161,22 @@ fn settings(bytes: &[u8]) {
 fn requests(bytes: &[u8]) {
     let Some(request) = protocol::parse_request(bytes) else { return };
     assert_eq!(protocol::parse_request(&protocol::line(&request)).as_ref(), Some(&request));
-    if let Request::Repair { other_settings, timeout } = request {
-        assert!(Moment(Duration::from_secs(1)) + timeout > Moment::BOOT);
-        other_settings.map(|other| other.settings());
+    if let Request::Order(Order::Repair(timeout)) = request {
+        // The daemon adds it to the time, which must not overflow.
+        assert_eq!((Moment(Duration::MAX) + timeout).0, Duration::MAX);
     }
+}
+
+/// What a list gives are hostnames, and their folded form gives them again.
+fn host_lists(bytes: &[u8]) {
+    let expand = |text: &str| {
+        let mut list = HostList::default();
+        list.add(text).ok().map(|()| list.into_names())
+    };
+    let text = String::from_utf8_lossy(bytes);
+    let _ = NodeNameMap::parse(&text);
+    let Some(names) = expand(&text) else { return };
+    assert!(names.iter().all(|name| host_list::is_hostname(name)));
+    let folded = host_list::fold(&names.iter().map(String::as_str).collect::<Vec<_>>(), 1000);
+    assert_eq!(expand(&folded.join("\n")), Some(names));
 }

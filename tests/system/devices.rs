@@ -4,11 +4,11 @@ use std::os::unix::fs::symlink;
 
 use nodedescd::app::commands::look::look;
 use nodedescd::config::{HostSource, Settings};
-use nodedescd::engine::{Duties, Memory, Row, Verdict};
+use nodedescd::engine::{Memory, Row, Verdict};
 use nodedescd::linux::calls::device::DeviceHandle;
 use nodedescd::linux::calls::identify;
+use nodedescd::linux::events::carriers::Carriers;
 use nodedescd::linux::events::watcher::{Change, DeviceWatcher};
-use nodedescd::linux::{clock, sysfs};
 use nodedescd::model::{Driver, Fatal, Fault, Identity, Text};
 use nodedescd::output::advice::advice;
 
@@ -25,8 +25,7 @@ fn seen(watcher: &mut DeviceWatcher) -> Vec<Identity> {
 
 fn status(tree: &Tree) -> Result<Vec<Row>, Fatal> {
     let settings = Settings { host: HostSource::Label("node07".to_owned()), ..Settings::default() };
-    let engine = tree.run(async |pool| look(pool, settings, Duties::STATUS, Memory::default(), DEADLINE).await);
-    Ok(engine?.snapshot(clock::now()).rows)
+    Ok(tree.run(async |pool| look(pool, settings, Memory::default(), &[], DEADLINE).await)?.rows)
 }
 
 #[test]
@@ -69,31 +68,40 @@ fn a_card_that_has_gone_no_longer_shares_its_parent() {
 }
 
 #[test]
-fn what_was_read_under_a_name_that_moved_during_the_scan_is_read_again() {
+fn what_was_read_under_a_name_that_moved_meanwhile_is_not_believed() {
     let tree = Tree::new();
-    ["a", "b", "moves"].into_iter().for_each(|name| tree.add_device(name, name, 1));
-    // Opening a FIFO waits for its other end, so the scan is held between its first and its last read.
-    let gates = sysfs::list(&tree.root()).unwrap().into_iter().filter(|(_, name)| *name != Text::new("moves"));
-    let gates: Vec<_> = gates.map(|(_, name)| tree.path(&format!("{CLASS}/{name}/node_desc"))).collect();
-    for gate in &gates {
-        fs::remove_file(gate).unwrap();
-        rustix::fs::mkfifoat(rustix::fs::CWD, gate, rustix::fs::Mode::RWXU).unwrap();
-    }
-    let (here, away) = (tree.path(&format!("{CLASS}/moves")), tree.path(&format!("{CLASS}/away")));
+    ["a", "b"].into_iter().for_each(|name| tree.add_device(name, name, 1));
     let mut watcher = DeviceWatcher::new(tree.root());
-    let changes = std::thread::scope(|scope| {
-        scope.spawn(|| {
-            fs::write(&gates[0], "").unwrap();
-            fs::rename(&here, &away).unwrap();
-            fs::write(&gates[1], "").unwrap();
-        });
-        watcher.scan().unwrap()
-    });
-    assert_eq!(changes.iter().filter(|change| matches!(change, Change::Seen(_, Err(Fault::Unsettled)))).count(), 1);
+    let ids: Vec<_> = seen(&mut watcher).into_iter().map(|identity| identity.id).collect();
+    let rename =
+        |from, to| fs::rename(tree.path(&format!("{CLASS}/{from}")), tree.path(&format!("{CLASS}/{to}"))).unwrap();
+    [("a", "c"), ("b", "a")].into_iter().for_each(|(from, to)| rename(from, to));
+    assert_eq!([watcher.read(ids[0]), watcher.read(ids[1])], [Err(Fault::Unsettled), Err(Fault::Unsettled)]);
+    assert_eq!(watcher.scan().unwrap().len(), 2);
+    assert_eq!([watcher.read(ids[0]), watcher.read(ids[1])], ["node07 a", "node07 b"].map(|text| Ok(Text::new(text))));
+}
 
-    fs::rename(&away, &here).unwrap();
-    let changes = watcher.scan().unwrap();
-    assert!(matches!(&changes[..], [Change::Seen(_, Ok(text))] if *text == Text::new("node07 moves")), "{changes:?}");
+#[test]
+fn only_a_change_of_a_ports_own_ipoib_carrier_counts() {
+    let tree = Tree::new();
+    ["a", "b"].into_iter().for_each(|name| tree.add_device(name, name, 2));
+    let devices = seen(&mut DeviceWatcher::new(tree.root()));
+    let set = |interface: &str, values: [u32; 5]| {
+        for (name, value) in ["type", "ifindex", "iflink", "dev_port", "carrier_changes"].iter().zip(values) {
+            tree.write(&format!("/sys/devices/{interface}/{name}"), format!("{value}\n"));
+        }
+    };
+    set("a/net/ib0", [32, 2, 2, 0, 1]);
+    set("a/net/ib1", [32, 3, 3, 1, 1]);
+    set("b/net/ib2", [32, 4, 4, 0, 1]);
+    let mut carriers = Carriers::default();
+    let mut changed = || carriers.changed(&tree.root(), devices.iter());
+    changed();
+    set("a/net/ib0.8001", [32, 5, 2, 0, 7]);
+    set("b/net/eth0", [1, 6, 6, 1, 9]);
+    assert_eq!(changed(), []);
+    set("a/net/ib1", [32, 3, 3, 1, 3]);
+    assert_eq!([changed(), changed()], [vec![(devices[0].id, 2)], vec![]]);
 }
 
 #[test]

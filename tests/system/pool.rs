@@ -1,6 +1,7 @@
 //! The worker pool, with real forks.
 
 use std::collections::BTreeSet;
+use std::path::PathBuf;
 
 use nodedescd::model::Fault;
 use rustix::process::{Signal, getpid, kill_process};
@@ -86,11 +87,45 @@ fn a_worker_holds_none_of_our_descriptors_and_no_handler_of_ours_runs_in_it() {
     let inspect = |_: &_| {
         kill_process(getpid(), Signal::TERM).unwrap();
         let targets = fs::read_dir("/proc/self/fd").unwrap().map(|entry| fs::read_link(entry.unwrap().path()).unwrap());
-        targets
-            .map(|target| target.to_string_lossy().into_owned())
-            .filter(|target| !target.starts_with("/proc"))
-            .collect()
+        targets.filter(|target| !target.starts_with("/proc")).collect()
     };
-    let held: Vec<String> = Tree::new().run(async |pool| pool.run(DEADLINE, inspect).await).unwrap();
-    assert!(held.len() == 2 && held.iter().all(|target| target.starts_with("pipe:")), "{held:?}");
+    let tree = Tree::new();
+    let ours = [0, 1, 2].map(|number| fs::read_link(format!("/proc/self/fd/{number}")).unwrap());
+    let held: Vec<PathBuf> = tree.run(async |pool| pool.run(DEADLINE, inspect).await).unwrap();
+    assert!(
+        held.iter().all(|target| target.to_str().unwrap().starts_with("pipe:") && !ours.contains(target)),
+        "{held:?}"
+    );
+}
+
+#[test]
+fn nothing_that_a_worker_prints_reaches_a_file_that_it_has_open() {
+    let tree = Tree::new();
+    let cards = ["a", "b", "c"].map(|name| tree.write(name, ""));
+    let paths = cards.clone();
+    let work = move |_: &_| {
+        let _open = paths.each_ref().map(|path| fs::File::options().write(true).open(path).unwrap());
+        for stream in [rustix::stdio::stdin(), rustix::stdio::stdout(), rustix::stdio::stderr()] {
+            rustix::io::write(stream, b"oops").ok();
+        }
+    };
+    tree.run(async |pool| pool.run(DEADLINE, work).await).unwrap();
+    assert_eq!(cards.map(|path| fs::read_to_string(path).unwrap()), ["", "", ""]);
+}
+
+#[test]
+fn a_workers_panic_comes_back_as_its_jobs_fault() {
+    let outcome = Tree::new().run(async |pool| pool.run::<()>(DEADLINE, |_| panic!("out of luck")).await);
+    let is_told = |words: &str| words.contains("panicked at tests/system/pool.rs") && words.ends_with("out of luck");
+    assert!(matches!(&outcome, Err(Fault::System(words)) if is_told(words)), "{outcome:?}");
+}
+
+#[test]
+fn each_worker_draws_other_transaction_ids() {
+    let draw = |_: &_| fastrand::u64(..);
+    // The program's generator is in use before it forks.
+    fastrand::u64(..);
+    let drawn = Tree::new().run(async |pool| [pool.run(DEADLINE, draw).await, pool.run(DEADLINE, draw).await]);
+    let [first, second] = drawn.map(Result::unwrap);
+    assert_ne!(first, second);
 }

@@ -1,83 +1,109 @@
-//! The daemon's socket, its lock, and the gap between traps that processes share.
+//! The daemon's sockets: what they give to whom, and that no client keeps another out.
 
-use std::rc::Rc;
+use std::io::ErrorKind;
+use std::os::unix::fs::MetadataExt;
 
-use nodedescd::app::commands::client::{Connection, Service};
-use nodedescd::app::daemon::server::{Call, Door, Listening, MOST_CLIENTS, Server};
-use nodedescd::app::protocol::{self, DaemonState, OtherSettings, Request, Update};
-use nodedescd::config::{Settings, Sources};
-use nodedescd::engine::{Duties, Engine, Memory, Pacing};
-use nodedescd::linux::calls::trap_gap;
-use nodedescd::linux::clock;
-use nodedescd::linux::presence::Presence;
-use nodedescd::model::{Guid, Moment, TrapError};
+use nodedescd::app::commands::client::Service;
+use nodedescd::app::commands::connection::Connection;
+use nodedescd::app::daemon::server::{self, Call, MOST_CLIENTS, Server};
+use nodedescd::app::protocol::{self, Order, Request, Update};
+use nodedescd::linux::socket::Socket;
 use tokio::io::{AsyncReadExt, AsyncWriteExt};
 use tokio::net::UnixStream;
+use tokio::sync::mpsc;
 
 use crate::*;
 
-/// The daemon's end, with a loop that answers every snapshot with `file` as its settings, and refuses every repair.
-struct Daemon {
-    presence: Presence,
-    server: Server,
-    listening: Vec<Listening>,
+fn listen(tree: &Tree) -> Server {
+    tree.path("/run/nodedescd/any");
+    let mut server = Server::new(&tree.root());
+    server.listen().unwrap();
+    server
 }
 
-impl Daemon {
-    fn start(tree: &Tree, file: String) -> Daemon {
-        let (presence, listener) = Presence::claim(&tree.root()).unwrap();
-        let (server, mut calls) = Server::new();
-        let mut engine =
-            Engine::new(Settings::default(), Duties::DAEMON, Pacing::DAEMON, Memory::default(), 1, Moment::BOOT);
-        let (sources, memory, snapshot) =
-            (Sources { file, ..Sources::default() }, engine.memory(), engine.snapshot(Moment::BOOT));
-        let state = DaemonState { pid: 7, sources, memory, snapshot, host_error: None, refused_reload: None };
-        let line: Rc<[u8]> = protocol::line(&state).into();
-        tokio::task::spawn_local(async move {
-            while let Some(call) = calls.recv().await {
-                match call {
-                    Call::Snapshot(client) => drop(client.send(line.clone())),
-                    Call::Repair(order) => drop(order.updates.send(Update::Refused("it reached the loop".to_owned()))),
-                }
+/// With a loop that answers every snapshot with `text`.
+fn answer_with(mut server: Server, text: String) {
+    tokio::task::spawn_local(async move {
+        loop {
+            let mut calls = Vec::new();
+            server.called(&mut calls).await;
+            for call in calls {
+                let Call::Snapshot { answer, .. } = call else { panic!("an order") };
+                answer.send(protocol::line(&text).into()).ok();
             }
-        });
-        let listening = vec![server.listen(listener.unwrap(), Door::Abstract).unwrap()];
-        let mut daemon = Daemon { presence, server, listening };
-        daemon.restore();
-        daemon
-    }
-
-    fn restore(&mut self) {
-        if let Ok(Some(listener)) = self.presence.restore() {
-            self.listening.push(self.server.listen(listener, Door::Path).unwrap());
         }
-    }
+    });
 }
 
-async fn is_running(tree: &Tree) -> bool {
-    Service::find(&tree.root()).await.state().is_some_and(|state| state.pid == 7)
+async fn ask(tree: &Tree, socket: Socket) -> String {
+    Connection::open(&tree.root(), socket, Request::Snapshot).await.unwrap().receive(DEADLINE).await.unwrap()
 }
 
-async fn connect(tree: &Tree) -> UnixStream {
-    UnixStream::connect(tree.root().run_file("socket")).await.unwrap()
-}
-
-async fn is_hung_up_on(stream: &mut UnixStream) -> bool {
-    matches!(stream.read_to_end(&mut Vec::new()).await, Ok(0) | Err(_))
+/// What the client is told, and what reaches the loop. It has no timeout, so a client that is not hung up on is stuck.
+async fn serve(request: &[u8], is_root: bool) -> (String, Option<Call>) {
+    let ((mut client, stream), (sender, mut calls)) = (UnixStream::pair().unwrap(), mpsc::unbounded_channel());
+    client.write_all(request).await.unwrap();
+    let served = tokio::task::spawn_local(server::serve(stream, is_root, sender));
+    let (call, mut answer) = (calls.recv().await, [0; 256]);
+    let length =
+        if matches!(call, Some(Call::Snapshot { .. })) { 0 } else { client.read(&mut answer).await.unwrap_or(0) };
+    served.abort();
+    (String::from_utf8_lossy(&answer[..length]).into_owned(), call)
 }
 
 #[test]
-fn a_daemon_that_answers_one_that_does_not_and_one_that_has_gone_are_told_apart() {
+fn only_roots_orders_reach_the_loop() {
+    let longest = Order::Repair(Duration::new(365 * 24 * 3600 - 1, 999_999_999));
+    Tree::new().run(async |_| {
+        for order in [longest, Order::Pause, Order::Reload] {
+            let request = protocol::line(&Request::Order(order));
+            let (answer, call) = serve(&request, true).await;
+            assert!(answer.as_bytes() == protocol::line(&Update::Accepted), "{answer}");
+            assert!(matches!(call, Some(Call::Order(taken, _)) if taken == order));
+            let (answer, call) = serve(&request, false).await;
+            assert!(answer.contains("only root") && call.is_none(), "{answer}");
+        }
+    });
+}
+
+#[test]
+fn a_request_that_is_malformed_or_over_64_bytes_is_hung_up_on_at_once() {
+    Tree::new().run(async |_| {
+        let padded = |bytes: usize| format!("{:>bytes$}", "\"snapshot\"\n");
+        assert!(matches!(serve(padded(64).as_bytes(), false).await.1, Some(Call::Snapshot { is_root: false, .. })));
+        for request in [padded(66), " ".repeat(1000), "{\"snapshot\": 1}\n".to_owned()] {
+            assert!(matches!(serve(request.as_bytes(), true).await, (answer, None) if answer.is_empty()), "{request}");
+        }
+    });
+}
+
+#[test]
+fn a_daemon_that_does_not_answer_and_one_that_has_gone_are_told_apart() {
     let tree = Tree::new();
     tree.run(async |_| {
         assert!(matches!(Service::find(&tree.root()).await, Service::Stopped));
-        let (mut presence, listener) = Presence::claim(&tree.root()).unwrap();
-        let listeners = (listener, presence.restore().unwrap());
+        let server = listen(&tree);
         assert!(matches!(Service::find(&tree.root()).await, Service::Hung));
-        drop((presence, listeners));
+        drop(server);
+        tokio::task::yield_now().await;
         assert!(matches!(Service::find(&tree.root()).await, Service::Stopped));
-        let _daemon = Daemon::start(&tree, String::new());
-        assert!(is_running(&tree).await);
+    });
+}
+
+#[test]
+fn callers_that_fill_the_public_queue_do_not_keep_root_out() {
+    let tree = Tree::new();
+    tree.run(async |_| {
+        tree.path("/run/nodedescd/any");
+        let _listeners = [Socket::Public, Socket::RootOnly].map(|socket| socket.listen(&tree.root()).unwrap());
+        let error = loop {
+            if let Err(error) = Socket::Public.connect(&tree.root()).await {
+                break error;
+            }
+        };
+        assert_eq!(error.kind(), ErrorKind::WouldBlock);
+        Socket::RootOnly.connect(&tree.root()).await.unwrap();
+        assert_eq!(fs::metadata(tree.root().run_file("control")).unwrap().mode() & 0o777, 0o600);
     });
 }
 
@@ -86,93 +112,18 @@ fn hundreds_of_silent_and_slow_clients_keep_nobody_out_and_hold_few_descriptors(
     let tree = Tree::new();
     tree.run(async |_| {
         // So large that a client which does not read cannot be given all of it.
-        let _daemon = Daemon::start(&tree, "#".repeat(1 << 20));
+        answer_with(listen(&tree), "#".repeat(1 << 20));
         let open = || fs::read_dir("/proc/self/fd").unwrap().count();
         let (before, mut clients) = (open(), Vec::new());
         for number in 0..300 {
-            clients.push(connect(&tree).await);
+            clients.push(Socket::Public.connect(&tree.root()).await.unwrap());
             if number % 2 == 0 {
                 clients[number].write_all(&protocol::line(&Request::Snapshot)).await.unwrap();
             }
         }
-        assert!(is_running(&tree).await);
+        assert_eq!(ask(&tree, Socket::Public).await.len(), 1 << 20);
         // A few more for what the other tests have open.
         assert!(open() <= before + clients.len() + MOST_CLIENTS + 8);
-        assert!(is_hung_up_on(&mut clients[299]).await);
+        assert!(matches!(clients[299].read_to_end(&mut Vec::new()).await, Ok(0) | Err(_)));
     });
-}
-
-#[test]
-fn a_request_that_is_malformed_or_endless_is_hung_up_on() {
-    let tree = Tree::new();
-    tree.run(async |_| {
-        let _daemon = Daemon::start(&tree, String::new());
-        let mut malformed = connect(&tree).await;
-        malformed.write_all(b"{\"snapshot\": 1}\n").await.unwrap();
-        assert!(is_hung_up_on(&mut malformed).await);
-        assert!(connect(&tree).await.write_all(&vec![b' '; 16 << 20]).await.is_err());
-        assert!(is_running(&tree).await);
-    });
-}
-
-#[test]
-fn without_its_directory_a_daemon_is_still_found_and_still_the_only_one_and_then_puts_it_back() {
-    let tree = Tree::new();
-    tree.run(async |_| {
-        let mut daemon = Daemon::start(&tree, String::new());
-        fs::remove_dir_all(tree.path("/run/nodedescd")).unwrap();
-        assert!(is_running(&tree).await && Presence::claim(&tree.root()).is_none());
-        daemon.restore();
-        connect(&tree).await;
-        assert!(tree.root().run_file("daemon.lock").exists());
-    });
-}
-
-#[test]
-fn other_settings_are_taken_only_through_the_socket_under_run() {
-    let tree = Tree::new();
-    let refusal = async |other_settings| {
-        let request = Request::Repair { other_settings, timeout: DEADLINE };
-        let mut connection = Connection::open(&tree.root(), &request).await.unwrap();
-        loop {
-            if let Update::Refused(why) = connection.receive().await.unwrap() {
-                return why;
-            }
-        }
-    };
-    let other = || Some(OtherSettings { sources: Sources::default(), insists: true });
-    tree.run(async |_| {
-        let _daemon = Daemon::start(&tree, String::new());
-        assert_eq!(refusal(other()).await, "it reached the loop");
-        fs::remove_dir_all(tree.path("/run/nodedescd")).unwrap();
-        assert_eq!(refusal(None).await, "it reached the loop");
-        assert!(refusal(other()).await.contains("only through its socket under /run"));
-    });
-}
-
-#[test]
-fn traps_of_different_processes_stay_apart_with_or_without_run() {
-    for has_run in [true, false] {
-        let tree = Tree::new();
-        if !has_run {
-            tree.write("/run", "not a directory");
-        }
-        let trap = |worker: &_| {
-            let mut sent_at = Moment::BOOT;
-            let send = || {
-                sent_at = clock::now();
-                Ok(())
-            };
-            trap_gap::keep(worker, Guid(1), 1, send).map(|()| sent_at)
-        };
-        let mut times = Vec::new();
-        while times.len() < 2 {
-            match tree.run(async |pool| pool.run(DEADLINE, trap).await).unwrap() {
-                Ok(sent_at) => times.push(sent_at),
-                Err(error) => assert_eq!(error, TrapError::TooSoon),
-            }
-            std::thread::sleep(Duration::from_millis(100));
-        }
-        assert!(times[1].since(times[0]) > Duration::from_secs(5), "{times:?}");
-    }
 }

@@ -10,9 +10,9 @@ use crate::engine::Verdict;
 use crate::linux::calls::systemctl;
 use crate::linux::device_age::device_age;
 use crate::linux::pool::Pool;
+use crate::linux::pulse;
 use crate::linux::root::Root;
 use crate::linux::{clock, sysfs};
-use crate::linux::{presence, pulse};
 use crate::model::{Exit, Fatal, Moment, Text};
 use crate::output::health::{Finding, HostFault};
 
@@ -41,7 +41,7 @@ pub async fn run(pool: &Pool, own: Sources, options: &Options) -> Result<Exit, F
             Some((fault, since)) => (fault, Some(since)),
             None => return Ok(Exit::Right),
         },
-        Service::Hung => (HostFault::DaemonHung, pulse::alive_until(root)),
+        Service::Hung | Service::OtherRelease => (HostFault::DaemonHung, pulse::alive_until(root)),
         Service::Stopped => {
             let has_bad_settings = Service::Stopped.are_settings_refused(pool, &own).await;
             (HostFault::NoDaemon { has_bad_settings }, stopped_since(pool, &devices).await)
@@ -63,7 +63,7 @@ fn oldest_fault(state: &DaemonState) -> Option<(HostFault, Moment)> {
         };
         Some((fault, row.wrong_since.unwrap_or(state.snapshot.taken_at)))
     });
-    let of_settings = state.refused_reload.as_ref().map(|refused| (HostFault::RefusedReload, refused.since));
+    let of_settings = state.has_refused_reload.then_some((HostFault::RefusedReload, state.snapshot.taken_at));
     of_cards.chain(of_settings).min_by_key(|(_, since)| *since)
 }
 
@@ -78,7 +78,7 @@ async fn stopped_since(pool: &Pool, devices: &[Text]) -> Option<Moment> {
         return Some(since);
     }
     match unit_changed_at(pool).await {
-        None if !presence::has_daemon_run(root) => devices_came,
+        None => devices_came,
         since => since,
     }
 }

@@ -5,47 +5,46 @@ use std::time::Duration;
 use super::progress::Progress;
 use crate::app::driver::runner::Runner;
 use crate::config::Settings;
-use crate::engine::{Duties, Engine, Memory};
+use crate::engine::{Duties, Memory, Snapshot};
 use crate::linux::clock;
 use crate::linux::pool::Pool;
 use crate::model::{Fatal, Text, earliest};
 
+/// How the names stand. It asks only the SMs of `devices`, unless that is empty, and changes nothing.
 pub async fn look(
     pool: &Pool,
     settings: Settings,
-    duties: Duties,
     memory: Memory,
+    devices: &[Text],
     timeout: Duration,
-) -> Result<Engine, Fatal> {
-    look_at(&[], pool, settings, duties, memory, timeout).await
+) -> Result<Snapshot, Fatal> {
+    let mut runner = Runner::start(pool, settings, Duties::STATUS, memory)?;
+    runner.engine.focus_on(devices);
+    conclude(&mut runner, timeout, || true).await?;
+    Ok(runner.snapshot())
 }
 
-/// Only the ports of `devices`, unless that is empty.
-pub async fn look_at(
-    devices: &[Text],
-    pool: &Pool,
-    settings: Settings,
-    duties: Duties,
-    memory: Memory,
+/// Asks `may_go_on` before it starts any work, and says whether that let it come to its end.
+pub async fn conclude(
+    runner: &mut Runner,
     timeout: Duration,
-) -> Result<Engine, Fatal> {
-    let deadline = clock::now() + timeout;
-    let mut runner = Runner::start(pool, settings, duties, memory)?;
-    runner.engine.focus_on(devices);
-    let mut progress = Progress::new();
-    loop {
+    mut may_go_on: impl FnMut() -> bool,
+) -> Result<bool, Fatal> {
+    let (deadline, mut progress) = (clock::now() + timeout, Progress::new());
+    while may_go_on() {
         runner.act();
         if let Some(error) = runner.host_error() {
             return Err(Fatal::usage(error));
         }
         if runner.is_concluded() || clock::now() >= deadline {
-            return Ok(runner.engine);
+            return Ok(true);
         }
         if progress.is_due() {
             progress.show_pending(&runner.snapshot().rows);
         }
         tokio::task::yield_now().await;
         runner.wait(earliest([Some(deadline), progress.deadline()])).await;
-        runner.take_news();
+        runner.take_events();
     }
+    Ok(false)
 }

@@ -3,6 +3,7 @@
 pub mod audit;
 mod audit_queries;
 pub mod client;
+pub mod connection;
 mod hardware;
 pub mod health;
 pub mod look;
@@ -10,6 +11,8 @@ pub mod once;
 pub mod packaging;
 pub mod preview;
 mod progress;
+pub mod reload;
 pub mod status;
 mod stdout;
 pub mod survey;
+mod textfile;

@@ -1,15 +1,17 @@
 //! `status`: how the names stand. It changes nothing.
 
 use std::collections::{BTreeMap, HashMap};
+use std::path::PathBuf;
 use std::time::Duration;
 
 use super::client::{self, Service};
-use super::look::look_at;
+use super::look::look;
 use super::progress::Progress;
 use super::survey::{self, ask_all, linked_ports};
-use super::{hardware, stdout};
+use super::{hardware, stdout, textfile};
+use crate::app::runtime::Stop;
 use crate::config::Sources;
-use crate::engine::{Duties, Reason, Row, Verdict};
+use crate::engine::{Reason, Row, Verdict};
 use crate::linux::pool::Pool;
 use crate::linux::root::Root;
 use crate::linux::{clock, sysfs};
@@ -40,6 +42,14 @@ pub struct Options {
     /// Print metrics for node_exporter's textfile collector
     #[arg(long, conflicts_with = "json")]
     prometheus: bool,
+
+    /// With --prometheus: replace FILE with the metrics, whole or not at all
+    #[arg(long, value_name = "FILE", requires = "prometheus")]
+    textfile: Option<PathBuf>,
+
+    /// With --textfile: do so again at this interval, until stopped
+    #[arg(long, value_name = "SECONDS", requires = "textfile", value_parser = clap::value_parser!(u32).range(1..))]
+    interval: Option<u32>,
 }
 
 impl Options {
@@ -49,13 +59,34 @@ impl Options {
 }
 
 pub async fn run(pool: &Pool, own: Sources, options: &Options) -> Result<Exit, Fatal> {
+    let Some(seconds) = options.interval else { return run_once(pool, &own, options).await };
+    let mut stop = Stop::catch()?;
+    let repeat = async {
+        loop {
+            run_once(pool, &own, options).await?;
+            tokio::time::sleep(Duration::from_secs(seconds.into())).await;
+        }
+    };
+    tokio::select! {
+    failed = repeat => failed,
+    () = stop.arrival() => Ok(Exit::Right),
+    }
+}
+
+async fn run_once(pool: &Pool, own: &Sources, options: &Options) -> Result<Exit, Fatal> {
     let deadline = clock::now() + TIMEOUT;
     let service = Service::find(pool.root()).await;
     let report = gather(pool, &service, own.clone(), options, deadline).await;
     if options.prometheus {
         // A scrape matters most when things are broken, so an error comes after it.
-        let host = host_facts(pool, &service, &own).await;
-        stdout::print(&prometheus::metrics(&host, report.as_ref().ok()))?;
+        let paths = hardware::pcie_paths(pool, report.as_ref().map_or(&[], |report| &report.rows)).await;
+        let host = host_facts(pool, &service, own).await;
+        let metrics = prometheus::metrics(&host, report.as_ref().ok()) + &output::pcie_metrics(&paths);
+        if let Some(path) = &options.textfile {
+            // The file holds the verdicts, and says if there are none.
+            return textfile::write(path, &metrics).map(|()| Exit::Right);
+        }
+        stdout::print(&metrics)?;
         return Ok(report?.exit());
     }
     let report = report?;
@@ -72,36 +103,32 @@ async fn gather(
 ) -> Result<Report, Fatal> {
     let root = pool.root();
     check_devices_exist(root, &options.devices)?;
-    let sources = service.complete(pool, own).await?;
-    let (settings, _) = sources.settings()?;
-    let mut notes = if options.prometheus { Vec::new() } else { service.notes(pool, &sources).await? };
-    let memory = service.memory(root, &sources);
-    let like_minded = service.state().filter(|state| state.sources == sources);
-    // Every host may be scraped every few seconds, which no SA should have to feel.
-    let from_daemon = if options.prometheus {
-        service.state()
-    } else if root.is_privileged() {
-        None
-    } else {
-        like_minded
-    };
-    let chosen: Vec<Text> = options.devices.iter().map(Text::new).collect();
-    let mut report = match from_daemon {
-        Some(state) => {
-            notes.extend(state.host_error.clone().map(Note::Settings));
-            notes.push(Note::FromDaemon);
-            Report::new(state.snapshot.clone(), Source::Daemon(state.snapshot.taken_at))
-        }
-        None => {
-            let timeout = deadline.since(clock::now()).max(survey::CARD_TIMEOUT);
-            let mut engine = look_at(&chosen, pool, settings, Duties::STATUS, memory, timeout).await?;
-            let mut report = Report::new(engine.snapshot(clock::now()), Source::Fresh);
-            if let Some(state) = like_minded {
-                adopt_reasons(&mut report.rows, &state.snapshot.rows);
+    let daemon = service.state_for(&own);
+    let (mut report, sources) = match service.state() {
+        // Every host may be scraped every few seconds, which no SA should have to feel.
+        Some(state) if options.prometheus || daemon.is_some() && !root.is_privileged() => {
+            if own != Sources::default() && root.is_privileged() {
+                service.complete(pool, own).await?.settings()?;
             }
-            report
+            (Report::new(state.snapshot.clone(), Source::Daemon(state.snapshot.taken_at)), None)
+        }
+        _ => {
+            let sources = service.complete(pool, own).await?;
+            let chosen: Vec<Text> = options.devices.iter().map(Text::new).collect();
+            let timeout = deadline.since(clock::now()).max(survey::CARD_TIMEOUT);
+            let mut snapshot =
+                look(pool, sources.settings()?.0, service.memory(root, &sources), &chosen, timeout).await?;
+            if let Some(state) = daemon.filter(|state| client::are_in_force(&sources, state)) {
+                adopt_reasons(&mut snapshot.rows, &state.snapshot.rows);
+            }
+            (Report::new(snapshot, Source::Fresh), Some(sources))
         }
     };
+    let mut notes = if options.prometheus { Vec::new() } else { service.notes(pool, sources.as_ref()).await? };
+    if let (Some(state), None) = (service.state(), &sources) {
+        notes.extend(state.host_error.clone().map(Note::Settings));
+        notes.push(Note::FromDaemon);
+    }
     report.rows.retain(|row| options.shows(&row.device));
     if report.source == Source::Fresh && !options.json && !options.prometheus {
         report.sm_guids = sm_guids(pool, &report.rows).await?;
@@ -159,11 +186,11 @@ async fn sm_guids(pool: &Pool, rows: &[Row]) -> Result<BTreeMap<(DeviceId, PortN
 async fn host_facts(pool: &Pool, service: &Service, own: &Sources) -> HostFacts {
     HostFacts {
         daemon: match service {
-            Service::Running(state) => Daemon::Running {
-                counters: state.snapshot.counters,
-                has_refused_reload: state.refused_reload.is_some(),
-            },
+            Service::Running(state) => {
+                Daemon::Running { counters: state.snapshot.counters, has_refused_reload: state.has_refused_reload }
+            }
             Service::Hung => Daemon::Hung,
+            Service::OtherRelease => Daemon::OtherRelease,
             Service::Stopped => Daemon::Stopped,
         },
         are_settings_refused: service.are_settings_refused(pool, own).await,

@@ -1,220 +1,227 @@
-//! The daemon: start-up, signals, and telling others how things stand.
+//! The daemon's loop: start what is due, tell others how things stand, wait, and take in what has happened.
 
-use std::os::unix::net::UnixListener;
 use std::rc::Rc;
 use std::time::Duration;
 
-use tokio::signal::unix::{Signal, SignalKind, signal};
-use tokio::sync::mpsc;
-use tokio::task::{JoinHandle, spawn_local};
-use tracing::level_filters::LevelFilter;
+use tokio::sync::mpsc::UnboundedSender;
+use tokio::task::JoinSet;
 
 use super::repairs::Repairs;
-use super::server::{Call, Door, Listening, Server};
+use super::server::{Call, Server};
+use super::status_line::StatusLine;
+use crate::app::driver::nameless::NamelessRecord;
 use crate::app::driver::runner::Runner;
 use crate::app::driver::{memory, settings_file};
-use crate::app::protocol::{self, DaemonState, RefusedReload};
-use crate::app::{log, runtime};
-use crate::config::{Settings, Sources};
-use crate::engine::Duties;
-use crate::linux::log_sink;
-use crate::linux::notify::Notifier;
+use crate::app::protocol::{self, DaemonOptions, DaemonState, Order, RELEASE, RootOnly, Update};
+use crate::app::runtime::Signals;
+use crate::app::throttle::Throttle;
+use crate::config::Sources;
+use crate::engine::{Duties, Memory};
+use crate::linux::lock::{Hold, Lock, Role};
 use crate::linux::pool::Pool;
-use crate::linux::presence::Presence;
-use crate::linux::pulse::Pulse;
-use crate::linux::root::{RUN_DIRECTORY, Root};
-use crate::linux::{clock, process, sysfs};
-use crate::model::{Exit, Fatal, Moment, earliest};
+use crate::linux::root::RUN_DIRECTORY;
+use crate::linux::{clock, sysfs};
+use crate::model::{Fatal, earliest};
 use crate::output::advice::Note;
 use crate::output::errors::Explain;
-use crate::output::summary;
 
-/// systemd's status line is worked out at most this often, which keeps a burst of devices cheap.
-const STATUS_INTERVAL: Duration = Duration::from_millis(250);
+/// A snapshot costs work for every device, so a burst of them gets one only this often.
+const PUBLISH_INTERVAL: Duration = Duration::from_millis(250);
 
-pub struct Options {
-    pub detach: bool,
-    pub debug: bool,
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum End {
+    /// By a signal.
+    Stopped,
+    /// Another process has the lock now.
+    Replaced,
 }
 
-pub fn run(sources: Sources, options: &Options) -> Result<Exit, Fatal> {
-    let root = Root::from_environment();
-    let sources = settings_file::read_at_start(&root, &sources)?;
-    let (settings, warnings) = sources.settings()?;
-    if !root.is_privileged() {
-        return Err(Fatal::usage("only root can write node descriptions; `nodedescd status` works without root"));
-    }
-    let memory = memory::recall(&root);
-    let Some((presence, listener)) = Presence::claim(&root) else {
-        return Err(Fatal::failure("another nodedescd daemon is already running"));
-    };
-    if options.detach {
-        process::detach().map_err(Fatal::cannot("detach"))?;
-    }
-    let level = if options.debug { LevelFilter::DEBUG } else { LevelFilter::INFO };
-    log::start(level, options.detach || log_sink::is_stderr_the_journal());
-    warnings.iter().for_each(|warning| tracing::warn!("{warning}"));
-    runtime::block_on(async {
-        // Before the scan, which takes a while where there are hundreds of devices.
-        let catch = |kind| signal(kind).map_err(Fatal::cannot("catch signals"));
-        let signals = [catch(SignalKind::terminate())?, catch(SignalKind::interrupt())?, catch(SignalKind::hangup())?];
-        let pool = Pool::new(root);
-        let runner = Runner::start(&pool, settings.clone(), Duties::DAEMON, memory)?;
-        let daemon = Daemon { pool, runner, sources, settings, refused_reload: None, repairs: Repairs::default() };
-        daemon.serve(signals, presence, listener).await;
-        log::finish().await;
-        Ok(Exit::Right)
-    })
-}
-
-struct Daemon {
+pub struct Daemon {
     pool: Pool,
+    lock: Lock,
+    server: Server,
     runner: Runner,
-    sources: Sources,
-    settings: Settings,
-    refused_reload: Option<RefusedReload>,
     repairs: Repairs,
+    sources: Sources,
+    settings_warnings: Vec<String>,
+    /// Of the settings file. A newer one replaces it.
+    rereading: JoinSet<Result<Sources, Fatal>>,
+    reload_clients: Vec<UnboundedSender<Update>>,
+    has_refused_reload: bool,
+    status_line: StatusLine,
+    nameless: NamelessRecord,
+    /// Of the status line and that record.
+    publishing: Throttle,
+    /// `None` if the file may be missing.
+    saved_memory: Option<Memory>,
+    has_warned_of_run: bool,
 }
 
 impl Daemon {
-    async fn serve(mut self, signals: [Signal; 3], presence: Presence, listener: Option<UnixListener>) {
-        let [mut terminate, mut interrupt, mut hangup] = signals;
-        let (server, mut calls) = Server::new();
-        let _abstract = listener.and_then(|listener| server.listen(listener, Door::Abstract).ok());
-        let mut socket = RunSocket { presence, server, listening: None, has_warned: false };
-        socket.restore();
-        if !self.runner.has_devices() {
-            let note = Note::NoDevices { has_rdma_core: sysfs::has_rdma_core(self.pool.root()) };
+    pub fn start(pool: &Pool, sources: Sources, lock: Lock) -> Result<Daemon, Fatal> {
+        let (settings, settings_warnings) = sources.settings()?;
+        settings_warnings.iter().for_each(|warning| tracing::warn!("{warning}"));
+        let runner = Runner::start(pool, settings, Duties::DAEMON, memory::recall(pool.root()))?;
+        if !runner.has_devices() {
+            let note = Note::NoDevices { has_rdma_core: sysfs::has_rdma_core(pool.root()) };
             tracing::info!("{}; waiting for some", note.explain());
         }
-        let mut status_line = StatusLine::open();
-        let (reread, mut rereads) = mpsc::unbounded_channel();
-        let mut rereading: Option<JoinHandle<()>> = None;
-        let mut waiting = Vec::new();
-        let mut pulse = Pulse::new(self.pool.root());
+        Ok(Daemon {
+            pool: pool.clone(),
+            lock,
+            server: Server::new(pool.root()),
+            runner,
+            repairs: Repairs::default(),
+            sources,
+            settings_warnings,
+            rereading: JoinSet::new(),
+            reload_clients: Vec::new(),
+            has_refused_reload: false,
+            status_line: StatusLine::open(),
+            nameless: NamelessRecord::load(pool.root()),
+            publishing: Throttle::new(PUBLISH_INTERVAL),
+            saved_memory: None,
+            has_warned_of_run: false,
+        })
+    }
+
+    /// Those that are in force.
+    pub fn into_sources(self) -> Sources {
+        self.sources
+    }
+
+    pub async fn serve(&mut self, signals: &mut Signals) -> End {
+        let (mut calls, mut must_restore) = (Vec::new(), true);
         loop {
-            self.runner.act();
-            pulse.promise(self.runner.engine.next_slow_poll(clock::now()));
-            self.answer(&mut waiting);
-            self.repairs.report(&mut self.runner, &self.settings);
-            let status_at = status_line.as_mut().and_then(|line| line.update(&mut self.runner));
+            match self.lock.hold() {
+                Hold::Kept => {}
+                Hold::Acquired => must_restore = true,
+                Hold::Unavailable(error) if self.lock.role == Role::Daemon => self.warn_of_run(&error),
+                Hold::Unavailable(_) | Hold::TakenByOther => return End::Replaced,
+            }
+            let has_changed = self.runner.act();
+            if must_restore {
+                self.restore_run_directory();
+            }
+            if has_changed || must_restore {
+                self.save_memory();
+                self.publishing.request(clock::now());
+            }
+            self.answer(&mut calls);
+            self.repairs.report(&mut self.runner);
+            if self.publishing.take(clock::now()) {
+                self.publish();
+            }
             // Under a flood something is always ready, and the pool's tasks and the clients need their turn.
             tokio::task::yield_now().await;
+            must_restore = false;
             tokio::select! {
                 biased;
-                _ = terminate.recv() => return,
-                _ = interrupt.recv() => return,
-                _ = hangup.recv() => {
-                    let (pool, sources, reread) = (self.pool.clone(), self.sources.clone(), reread.clone());
-                    let task = spawn_local(async move { drop(reread.send(settings_file::reread(&pool, &sources).await)) });
-                    rereading.replace(task).inspect(JoinHandle::abort);
-                    socket.restore();
+                () = signals.stop.arrival() => return End::Stopped,
+                _ = signals.hangup.recv() => {
+                    self.reread();
+                    must_restore = true;
                 }
-                Some(sources) = rereads.recv() => self.reload(sources),
-                () = self.runner.wait(earliest([status_at, self.repairs.deadline()])) => {}
-                _ = calls.recv_many(&mut waiting, usize::MAX) => {}
+                Some(Ok(sources)) = self.rereading.join_next() => self.reload(sources),
+                () = self.runner.wait(earliest([self.publishing.due_at(), self.repairs.deadline()])) => {}
+                () = self.repairs.pause_ended() => {}
+                () = self.server.called(&mut calls) => {}
             }
-            waiting.extend(std::iter::from_fn(|| calls.try_recv().ok()));
-            if self.runner.take_news() {
-                socket.restore();
-            }
+            self.server.take_calls(&mut calls);
+            must_restore |= self.runner.take_events();
         }
     }
 
-    /// Only straight after the news has been taken in, so that no verdict is older than an event that has come.
+    /// Root or a cleaner of `/run` can remove any of it at any time.
+    fn restore_run_directory(&mut self) {
+        self.saved_memory = None;
+        match self.server.listen() {
+            Ok(()) => self.has_warned_of_run = false,
+            Err(error) => self.warn_of_run(&error),
+        }
+    }
+
+    fn warn_of_run(&mut self, error: &std::io::Error) {
+        if !std::mem::replace(&mut self.has_warned_of_run, true) {
+            tracing::warn!("cannot use {RUN_DIRECTORY}: {error}; going on without it");
+        }
+    }
+
+    fn save_memory(&mut self) {
+        let memory = self.runner.engine.memory();
+        if self.saved_memory.as_ref() != Some(&memory) {
+            memory::save(self.pool.root(), &memory);
+            self.saved_memory = Some(memory);
+        }
+    }
+
+    fn publish(&mut self) {
+        let snapshot = self.runner.snapshot();
+        self.nameless.update(self.pool.root(), &self.runner.engine, &snapshot);
+        if self.status_line.show(&snapshot, self.has_refused_reload) {
+            self.publishing.request(clock::now());
+        }
+    }
+
+    /// Only straight after the events have been taken in, so that no verdict is older than one that has come.
     fn answer(&mut self, calls: &mut Vec<Call>) {
-        let mut line: Option<Rc<[u8]>> = None;
+        // All who ask at one time share a line: that for other users, or that for root.
+        let mut lines: [Option<Rc<[u8]>>; 2] = Default::default();
         for call in calls.drain(..) {
             match call {
-                Call::Snapshot(client) => {
-                    client.send(line.get_or_insert_with(|| protocol::line(&self.state()).into()).clone()).ok();
+                Call::Snapshot { is_root, answer } => {
+                    let line = &mut lines[usize::from(is_root)];
+                    answer.send(line.get_or_insert_with(|| protocol::line(&self.state(is_root)).into()).clone()).ok();
                 }
-                Call::Repair(order) => self.repairs.begin(order, &mut self.runner),
+                Call::Order(Order::Repair(timeout), updates) => self.repairs.begin(timeout, updates, &mut self.runner),
+                Call::Order(Order::Pause, updates) => self.repairs.pause(updates, &mut self.runner),
+                Call::Order(Order::Reload, updates) => {
+                    self.reload_clients.push(updates);
+                    self.reread();
+                }
             }
         }
     }
 
-    fn state(&mut self) -> DaemonState {
+    fn state(&mut self, is_for_root: bool) -> DaemonState {
         DaemonState {
+            release: RELEASE.to_owned(),
             pid: std::process::id(),
-            sources: self.sources.clone(),
+            options: DaemonOptions::of(&self.sources),
             snapshot: self.runner.snapshot(),
-            memory: self.runner.engine.memory(),
+            settings_warnings: self.settings_warnings.clone(),
             host_error: self.runner.host_error().cloned(),
-            refused_reload: self.refused_reload.clone(),
+            has_refused_reload: self.has_refused_reload,
+            for_root: is_for_root
+                .then(|| RootOnly { settings_file: self.sources.file.clone(), memory: self.runner.engine.memory() }),
         }
+    }
+
+    fn reread(&mut self) {
+        let (pool, sources) = (self.pool.clone(), self.sources.clone());
+        self.rereading = JoinSet::new();
+        self.rereading.spawn_local(async move { settings_file::reread(&pool, &sources).await });
     }
 
     fn reload(&mut self, sources: Result<Sources, Fatal>) {
-        match sources.and_then(|sources| Ok((sources.settings()?.0, sources))) {
-            Ok((settings, sources)) => {
+        let outcome = match sources.and_then(|sources| Ok((sources.settings()?, sources))) {
+            Ok(((settings, warnings), sources)) => {
                 tracing::info!("settings reloaded");
-                (self.settings, self.sources, self.refused_reload) = (settings, sources, None);
-                if !self.repairs.has_other_settings() {
-                    self.runner.reconfigure(self.settings.clone());
-                }
+                warnings.iter().for_each(|warning| tracing::warn!("{warning}"));
+                (self.sources, self.settings_warnings) = (sources, warnings);
+                self.runner.reconfigure(settings);
+                Update::Reloaded
             }
             Err(error) => {
-                tracing::error!("{error}; keeping the old settings");
-                let since = self.refused_reload.as_ref().map_or(clock::now(), |refused| refused.since);
-                self.refused_reload = Some(RefusedReload { error: error.message, since });
+                let refusal = format!("{error}; keeping the old settings");
+                tracing::error!("{refusal}");
                 self.runner.look_again();
+                Update::Refused(refusal)
             }
-        }
-    }
-}
-
-/// The socket under `/run`, which can be taken from us at any time.
-struct RunSocket {
-    presence: Presence,
-    server: Server,
-    listening: Option<Listening>,
-    has_warned: bool,
-}
-
-impl RunSocket {
-    fn restore(&mut self) {
-        let listen = |listener| self.server.listen(listener, Door::Path);
-        match self.presence.restore().and_then(|listener| listener.map(listen).transpose()) {
-            Ok(Some(listening)) => (self.listening, self.has_warned) = (Some(listening), false),
-            Err(error) if !self.has_warned => {
-                tracing::warn!("cannot use {RUN_DIRECTORY}: {error}; going on without it");
-                self.has_warned = true;
-            }
-            Ok(None) | Err(_) => {}
-        }
-    }
-}
-
-/// What `systemctl status` shows.
-struct StatusLine {
-    notifier: Notifier,
-    sent: String,
-    allowed_at: Moment,
-}
-
-impl StatusLine {
-    fn open() -> Option<StatusLine> {
-        Some(StatusLine { notifier: Notifier::open()?, sent: String::new(), allowed_at: Moment::BOOT })
-    }
-
-    /// Says when to call again, if the line may be out of date.
-    fn update(&mut self, runner: &mut Runner) -> Option<Moment> {
-        let now = clock::now();
-        if now < self.allowed_at {
-            return Some(self.allowed_at);
-        }
-        let status = summary(&runner.snapshot().rows);
-        if status == self.sent {
-            return None;
-        }
-        self.allowed_at = now + STATUS_INTERVAL;
-        match self.notifier.send_status(&status) {
-            Err(error) if error.kind() == std::io::ErrorKind::WouldBlock => return Some(self.allowed_at),
-            Err(error) => tracing::debug!("cannot notify systemd: {error}"),
-            Ok(()) => {}
-        }
-        self.sent = status;
-        None
+        };
+        self.has_refused_reload = outcome != Update::Reloaded;
+        // Whoever has waited for the reload finds the status line up to date.
+        self.publish();
+        self.reload_clients.drain(..).for_each(|client| drop(client.send(outcome.clone())));
     }
 }

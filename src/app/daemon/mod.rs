@@ -1,7 +1,9 @@
-//! The daemon: its loop, the server of its socket, and the repairs that it does for `--once`.
+//! The daemon: its start, its loop, the server of its sockets, and the repairs that it does for `--once`.
 
 mod event_loop;
 mod repairs;
 pub mod server;
+mod start;
+mod status_line;
 
-pub use event_loop::{Options, run};
+pub use start::{Options, run};

@@ -1,25 +1,26 @@
-//! The repairs that the daemon is doing for `--once`. Several at a time share the work.
+//! What the daemon does for `--once`: a repair, which several can share, or a pause while one writes by itself.
 
 use std::time::Duration;
 
 use tokio::sync::mpsc::UnboundedSender;
 
-use super::server::RepairOrder;
 use crate::app::driver::runner::Runner;
-use crate::app::protocol::{OtherSettings, Update};
-use crate::config::Settings;
+use crate::app::protocol::Update;
 use crate::engine::Event;
 use crate::linux::clock;
-use crate::model::{Fatal, Moment, earliest};
+use crate::model::{Moment, earliest};
 
 const MOST_CLIENTS: usize = 16;
 /// Progress also shows a client that the daemon lives.
 const PROGRESS_INTERVAL: Duration = Duration::from_millis(300);
+/// A client that has been suspended holds the daemon up no longer. One that is still at work asks again.
+const LONGEST_PAUSE: Duration = Duration::from_secs(60);
 
 #[derive(Default)]
 pub struct Repairs {
     clients: Vec<Client>,
-    other_settings: Option<OtherSettings>,
+    /// Its client, and its latest end.
+    pause: Option<(UnboundedSender<Update>, Moment)>,
 }
 
 struct Client {
@@ -28,56 +29,51 @@ struct Client {
     progress_at: Moment,
 }
 
-impl OtherSettings {
-    pub fn settings(&self) -> Result<Settings, Fatal> {
-        let (settings, _) = self.sources.settings()?;
-        Ok(Settings { mend: settings.mend || self.insists, ..settings })
-    }
-}
-
 impl Repairs {
-    pub fn has_other_settings(&self) -> bool {
-        self.other_settings.is_some()
-    }
-
     pub fn deadline(&self) -> Option<Moment> {
-        earliest(self.clients.iter().map(|client| Some(client.deadline.min(client.progress_at))))
+        let clients = self.clients.iter().map(|client| Some(client.deadline.min(client.progress_at)));
+        earliest(clients.chain([self.pause.as_ref().map(|&(_, until)| until)]))
     }
 
-    pub fn begin(&mut self, order: RepairOrder, runner: &mut Runner) {
-        let refuse = |why: &str| drop(order.updates.send(Update::Refused(why.to_owned())));
-        if self.clients.len() >= MOST_CLIENTS || !self.clients.is_empty() && order.other_settings != self.other_settings
-        {
-            return refuse("another nodedescd --once is at work; try again when it has ended");
+    /// Returns once the client of a pause has hung up.
+    pub async fn pause_ended(&self) {
+        match &self.pause {
+            Some((updates, _)) => updates.closed().await,
+            None => std::future::pending().await,
         }
-        let settings = match order.other_settings.as_ref().map(OtherSettings::settings).transpose() {
-            Ok(settings) => settings,
-            Err(error) => return refuse(&error.message),
-        };
-        order.updates.send(Update::Began(runner.snapshot())).ok();
-        match settings {
-            Some(settings) => {
-                tracing::info!("nodedescd --once has given other settings, for the time of its repair");
-                runner.reconfigure(settings);
-            }
-            None => runner.look_again(),
+    }
+
+    pub fn begin(&mut self, timeout: Duration, updates: UnboundedSender<Update>, runner: &mut Runner) {
+        if self.clients.len() >= MOST_CLIENTS || self.pause.is_some() {
+            return drop(updates.send(Update::Busy));
         }
+        updates.send(Update::Began(runner.snapshot())).ok();
+        runner.look_again();
         runner.handle(Event::RepairBegan);
         let now = clock::now();
-        self.clients.push(Client {
-            updates: order.updates,
-            deadline: now + order.timeout,
-            progress_at: now + PROGRESS_INTERVAL,
-        });
-        self.other_settings = order.other_settings;
+        self.clients.push(Client { updates, deadline: now + timeout, progress_at: now + PROGRESS_INTERVAL });
     }
 
-    /// Tells each client how things stand. Once none is left, `own` settings are in force again.
-    pub fn report(&mut self, runner: &mut Runner, own: &Settings) {
+    pub fn pause(&mut self, updates: UnboundedSender<Update>, runner: &mut Runner) {
+        if !self.clients.is_empty() || self.pause.is_some() {
+            return drop(updates.send(Update::Busy));
+        }
+        tracing::info!("pausing while nodedescd --once writes with other settings");
+        runner.is_paused = true;
+        updates.send(Update::Paused).ok();
+        self.pause = Some((updates, clock::now() + LONGEST_PAUSE));
+    }
+
+    /// Tells each client how things stand, and ends what is over.
+    pub fn report(&mut self, runner: &mut Runner) {
+        let now = clock::now();
+        if self.pause.take_if(|(updates, until)| updates.is_closed() || *until <= now).is_some() {
+            runner.is_paused = false;
+        }
         if self.clients.is_empty() {
             return;
         }
-        let (now, is_concluded) = (clock::now(), runner.is_concluded());
+        let is_concluded = runner.is_concluded();
         self.clients.retain_mut(|client| {
             let last = match runner.host_error() {
                 Some(error) => Update::Refused(error.clone()),
@@ -91,12 +87,8 @@ impl Repairs {
             client.updates.send(last).ok();
             false
         });
-        if !self.clients.is_empty() {
-            return;
-        }
-        runner.handle(Event::RepairEnded);
-        if self.other_settings.take().is_some() {
-            runner.reconfigure(own.clone());
+        if self.clients.is_empty() {
+            runner.handle(Event::RepairEnded);
         }
     }
 }

@@ -1,127 +1,135 @@
-//! The daemon's end of its socket. Each client is a task of its own, so the loop waits for none.
+//! The daemon's end of its sockets. Each client is a task of its own, so the loop waits for none.
 
-use std::cell::RefCell;
+use std::collections::VecDeque;
 use std::io;
 use std::rc::Rc;
 use std::time::Duration;
 
 use tokio::io::{AsyncBufReadExt, AsyncReadExt, AsyncWriteExt, BufReader};
 use tokio::net::{UnixListener, UnixStream};
-use tokio::sync::{mpsc, oneshot};
+use tokio::sync::mpsc::{self, UnboundedReceiver, UnboundedSender};
+use tokio::sync::oneshot;
 use tokio::task::{JoinHandle, spawn_local};
 use tokio::time::{sleep, timeout};
 
-use crate::app::protocol::{self, OtherSettings, PATIENCE, Request, Update};
-use crate::linux::presence;
+use crate::app::protocol::{self, Order, PATIENCE, Request, Update};
+use crate::linux::root::Root;
+use crate::linux::socket::Socket;
 
-/// Of root's clients, and again of all others'. One more ends the oldest, so silent ones keep nobody out.
+/// Of each socket. One more ends the oldest, so silent ones keep nobody out.
 pub const MOST_CLIENTS: usize = 32;
 const LONGEST_REQUEST: u64 = 64;
-/// Root's can hold a whole settings file, escaped.
-const LONGEST_TRUSTED_REQUEST: u64 = 8 << 20;
 const ACCEPT_RETRY: Duration = Duration::from_millis(100);
 
 /// What a client wants of the loop.
 pub enum Call {
-    /// All who ask at one time share one line.
-    Snapshot(oneshot::Sender<Rc<[u8]>>),
-    Repair(RepairOrder),
+    Snapshot { is_root: bool, answer: oneshot::Sender<Rc<[u8]>> },
+    Order(Order, UnboundedSender<Update>),
 }
 
-pub struct RepairOrder {
-    pub other_settings: Option<OtherSettings>,
-    pub timeout: Duration,
-    pub updates: mpsc::UnboundedSender<Update>,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Door {
-    /// Under `/run`.
-    Path,
-    /// Root in any container on the host's network can reach this one, so it cannot choose names there.
-    Abstract,
-}
-
-#[derive(Clone)]
 pub struct Server {
-    calls: mpsc::UnboundedSender<Call>,
-    /// Others' and root's, the oldest first.
-    clients: Rc<RefCell<[Vec<JoinHandle<()>>; 2]>>,
+    root: Root,
+    sender: UnboundedSender<Call>,
+    calls: UnboundedReceiver<Call>,
+    /// In the order of [`SOCKETS`], each with its file's inode.
+    listening: [Option<(u64, Task)>; 2],
 }
 
-/// It listens for as long as this is kept.
-pub struct Listening(JoinHandle<()>);
+const SOCKETS: [Socket; 2] = [Socket::RootOnly, Socket::Public];
 
-impl Drop for Listening {
+/// It ends when this is dropped.
+struct Task(JoinHandle<()>);
+
+impl Drop for Task {
     fn drop(&mut self) {
         self.0.abort();
     }
 }
 
 impl Server {
-    pub fn new() -> (Server, mpsc::UnboundedReceiver<Call>) {
-        let (calls, receiver) = mpsc::unbounded_channel();
-        (Server { calls, clients: Rc::default() }, receiver)
+    /// It does not listen yet.
+    pub fn new(root: &Root) -> Server {
+        let (sender, calls) = mpsc::unbounded_channel();
+        Server { root: root.clone(), sender, calls, listening: Default::default() }
     }
 
-    pub fn listen(&self, listener: std::os::unix::net::UnixListener, door: Door) -> io::Result<Listening> {
-        listener.set_nonblocking(true)?;
-        let (listener, server) = (UnixListener::from_std(listener)?, self.clone());
-        Ok(Listening(spawn_local(async move {
-            loop {
-                match listener.accept().await {
-                    Ok((stream, _)) => server.admit(stream, door),
-                    Err(_) => sleep(ACCEPT_RETRY).await,
-                }
-                // A client that has spoken is then answered before the next one can push it out.
-                tokio::task::yield_now().await;
+    /// Makes each socket that is not in its place.
+    pub fn listen(&mut self) -> io::Result<()> {
+        for (socket, listening) in SOCKETS.into_iter().zip(&mut self.listening) {
+            if listening.as_ref().is_none_or(|&(inode, _)| socket.inode(&self.root) != Some(inode)) {
+                let task =
+                    spawn_local(accept(socket.listen(&self.root)?, self.root.administrator(), self.sender.clone()));
+                *listening = Some((socket.inode(&self.root).unwrap_or_default(), Task(task)));
             }
-        })))
+        }
+        Ok(())
     }
 
-    fn admit(&self, stream: UnixStream, door: Door) {
-        let is_trusted = presence::is_trusted(&stream);
-        let clients = &mut self.clients.borrow_mut()[usize::from(is_trusted)];
-        clients.retain(|client| !client.is_finished());
-        if clients.len() >= MOST_CLIENTS {
-            clients.remove(0).abort();
-        }
-        let calls = self.calls.clone();
-        clients.push(spawn_local(async move {
-            timeout(PATIENCE, serve(stream, is_trusted, door, calls)).await.ok();
-        }));
+    /// Waits until it has added some to `calls`.
+    pub async fn called(&mut self, calls: &mut Vec<Call>) {
+        self.calls.recv_many(calls, usize::MAX).await;
+    }
+
+    /// Adds those that have come.
+    pub fn take_calls(&mut self, calls: &mut Vec<Call>) {
+        calls.extend(std::iter::from_fn(|| self.calls.try_recv().ok()));
     }
 }
 
-async fn serve(mut stream: UnixStream, is_trusted: bool, door: Door, calls: mpsc::UnboundedSender<Call>) -> Option<()> {
+async fn accept(listener: UnixListener, administrator: u32, calls: UnboundedSender<Call>) {
+    let mut clients = VecDeque::<Task>::new();
+    loop {
+        match listener.accept().await {
+            Ok((stream, _)) => {
+                clients.retain(|client| !client.0.is_finished());
+                if clients.len() >= MOST_CLIENTS {
+                    clients.pop_front();
+                }
+                let is_root = stream.peer_cred().is_ok_and(|peer| peer.uid() == administrator);
+                let served = timeout(PATIENCE, serve(stream, is_root, calls.clone()));
+                clients.push_back(Task(spawn_local(async { drop(served.await) })));
+            }
+            Err(_) => sleep(ACCEPT_RETRY).await,
+        }
+        // A client that has spoken is then answered before the next one can push it out.
+        tokio::task::yield_now().await;
+    }
+}
+
+/// Takes one request from a client.
+pub async fn serve(mut stream: UnixStream, is_root: bool, calls: UnboundedSender<Call>) -> Option<()> {
     let mut line = Vec::new();
-    let limit = if is_trusted { LONGEST_TRUSTED_REQUEST } else { LONGEST_REQUEST };
-    BufReader::with_capacity(512, (&mut stream).take(limit)).read_until(b'\n', &mut line).await.ok()?;
-    let refusal = match protocol::parse_request(&line)? {
+    BufReader::with_capacity(512, (&mut stream).take(LONGEST_REQUEST)).read_until(b'\n', &mut line).await.ok()?;
+    match protocol::parse_request(&line)? {
         Request::Snapshot => {
-            let (sender, state) = oneshot::channel();
-            calls.send(Call::Snapshot(sender)).ok()?;
-            return stream.write_all(&state.await.ok()?).await.ok();
+            let (answer, state) = oneshot::channel();
+            calls.send(Call::Snapshot { is_root, answer }).ok()?;
+            stream.write_all(&state.await.ok()?).await.ok()
         }
-        Request::Repair { .. } if !is_trusted => "only root can repair node descriptions",
-        Request::Repair { other_settings: Some(_), .. } if door == Door::Abstract => {
-            "the daemon takes other settings only through its socket under /run, which cannot be reached; stop it first"
-        }
-        Request::Repair { other_settings, timeout } => {
+        Request::Order(_) if !is_root => stream
+            .write_all(&protocol::line(&Update::Refused("only root can give the daemon orders".to_owned())))
+            .await
+            .ok(),
+        Request::Order(order) => {
             // A request that waited for a stopped daemon has lost its client, and must do nothing.
             stream.write_all(&protocol::line(&Update::Accepted)).await.ok()?;
             let (updates, receiver) = mpsc::unbounded_channel();
-            calls.send(Call::Repair(RepairOrder { other_settings, timeout, updates })).ok()?;
+            calls.send(Call::Order(order, updates)).ok()?;
             spawn_local(relay(stream, receiver));
-            return Some(());
+            Some(())
         }
-    };
-    stream.write_all(&protocol::line(&Update::Refused(refusal.to_owned()))).await.ok()
+    }
 }
 
 /// The loop learns that the client has gone when its updates find no receiver.
-async fn relay(mut stream: UnixStream, mut updates: mpsc::UnboundedReceiver<Update>) {
-    while let Some(update) = updates.recv().await {
+async fn relay(mut stream: UnixStream, mut updates: UnboundedReceiver<Update>) {
+    loop {
+        let update = tokio::select! {
+            update = updates.recv() => update,
+            // A client has nothing more to say, so this is its end.
+            _ = stream.read_u8() => None,
+        };
+        let Some(update) = update else { return };
         if !matches!(timeout(PATIENCE, stream.write_all(&protocol::line(&update))).await, Ok(Ok(()))) {
             return;
         }

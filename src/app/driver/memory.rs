@@ -5,22 +5,16 @@
 
 use crate::engine::Memory;
 use crate::linux::root::Root;
-use crate::linux::{presence, run_dir};
+use crate::linux::run_dir;
 
 const FILE: &str = "memory";
 
 pub fn recall(root: &Root) -> Memory {
-    let mut memory: Memory = serde_json::from_slice(&run_dir::read_note(root, FILE)).unwrap_or_default();
-    memory.numbering.is_restart = presence::has_daemon_run(root);
-    memory
+    serde_json::from_slice(&run_dir::read(root, FILE)).unwrap_or_default()
 }
 
-/// `left` is what is there already.
-pub fn leave(root: &Root, memory: Memory, left: &mut Memory) {
+pub fn save(root: &Root, memory: &Memory) {
     // The next engine may take its name from elsewhere.
-    let memory = Memory { host: None, ..memory };
-    if memory != *left {
-        run_dir::write_note(root, FILE, &serde_json::to_vec(&memory).unwrap_or_default()).ok();
-        *left = memory;
-    }
+    let memory = Memory { host: None, ..memory.clone() };
+    run_dir::write(root, FILE, &serde_json::to_vec(&memory).unwrap_or_default()).ok();
 }

@@ -6,5 +6,4 @@ pub mod memory;
 pub mod nameless;
 pub mod queries;
 pub mod runner;
-mod scan_timer;
 pub mod settings_file;

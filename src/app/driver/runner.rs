@@ -1,5 +1,5 @@
 //! Joining the engine to the system. The daemon and every command call [`Runner::act`], [`Runner::wait`] and
-//! [`Runner::take_news`] in turn, and only `wait` ever waits.
+//! [`Runner::take_events`] in turn, and only `wait` ever waits.
 
 use std::rc::Rc;
 use std::time::Duration;
@@ -7,40 +7,43 @@ use std::time::Duration;
 use tokio::sync::mpsc::{self, UnboundedReceiver, UnboundedSender};
 
 use super::hostname_reader::HostnameReader;
-use super::scan_timer::ScanTimer;
-use super::{jobs, memory};
+use super::jobs;
 use crate::app::log;
+use crate::app::throttle::Throttle;
 use crate::config::{HostSource, Settings};
 use crate::engine::{Duties, Engine, Event, Memory, Pacing, Snapshot};
 use crate::linux::clock;
+use crate::linux::events::carriers::Carriers;
 use crate::linux::events::subscriptions::Subscriptions;
 use crate::linux::events::watcher::{Change, DeviceWatcher};
 use crate::linux::pool::Pool;
 use crate::model::{DeviceId, Fatal, Fault, Job, Moment, Reply, Text, earliest};
 use crate::output::errors::Explain;
 
-/// No job starts for so long while a new source of the name is read, since it would only get in the first write's way.
-const HOST_HEAD_START: Duration = Duration::from_millis(100);
+/// A scan costs work for every device, so a burst of them is taken in groups.
+const SCAN_INTERVAL: Duration = Duration::from_millis(20);
+const SCAN_RETRY: Duration = Duration::from_secs(5);
 
 pub struct Runner {
     pub engine: Engine,
-    duties: Duties,
+    /// The engine hears of events, and starts no job.
+    pub is_paused: bool,
     pool: Pool,
     watcher: DeviceWatcher,
     /// `None` for a command that takes the host as it finds it.
     subscriptions: Option<Subscriptions>,
     host: HostnameReader,
-    head_start_until: Option<Moment>,
+    carriers: Carriers,
     /// Polling costs work for every device, and most wake-ups bring the engine nothing.
     poll_at: Option<Moment>,
     reply_sender: UnboundedSender<(Rc<Job>, Reply)>,
     replies: UnboundedReceiver<(Rc<Job>, Reply)>,
     received: Vec<(Rc<Job>, Reply)>,
-    scans: ScanTimer,
-    scan_fault: Option<Fault>,
+    scans: Throttle,
+    /// Why the last scan failed, and when to try again.
+    scan_fault: Option<(Fault, Moment)>,
     slow_poll_at: Option<Moment>,
     flush_log_at: Option<Moment>,
-    left_memory: Memory,
 }
 
 impl Runner {
@@ -48,34 +51,36 @@ impl Runner {
     pub fn start(pool: &Pool, settings: Settings, duties: Duties, memory: Memory) -> Result<Runner, Fatal> {
         let (root, now) = (pool.root().clone(), clock::now());
         let pacing = if duties.repeats { Pacing::DAEMON } else { Pacing::MANUAL };
-        let left_memory = memory.clone();
         let engine = Engine::new(settings, duties, pacing, memory, fastrand::u64(..), now);
         let subscriptions = duties.mends.then(Subscriptions::open).transpose();
         let (reply_sender, replies) = mpsc::unbounded_channel();
         let mut runner = Runner {
             slow_poll_at: engine.next_slow_poll(now),
             engine,
-            duties,
+            is_paused: false,
             pool: pool.clone(),
             subscriptions: subscriptions.map_err(Fatal::cannot("subscribe to the kernel's events"))?,
             watcher: if duties.mends { DeviceWatcher::watching(root) } else { DeviceWatcher::new(root) },
             host: HostnameReader::default(),
-            head_start_until: Some(now + HOST_HEAD_START),
+            carriers: Carriers::default(),
             poll_at: Some(now),
             reply_sender,
             replies,
             received: Vec::new(),
-            scans: ScanTimer::new(),
+            scans: Throttle::new(SCAN_INTERVAL),
             scan_fault: None,
             flush_log_at: None,
-            left_memory,
         };
         runner.scan().map_err(|fault| Fatal::failure(fault.explain()))?;
+        if duties.mends {
+            // Only changes from now on count.
+            runner.carriers.changed(pool.root(), runner.watcher.devices());
+        }
         Ok(runner)
     }
 
     pub fn has_devices(&self) -> bool {
-        self.watcher.ids().len() > 0
+        self.watcher.devices().len() > 0
     }
 
     /// Why the host's name cannot be read, if that is so.
@@ -83,13 +88,9 @@ impl Runner {
         self.host.error.as_ref()
     }
 
-    pub fn is_reading_host(&self) -> bool {
-        self.host.is_busy()
-    }
-
     /// Whether more time would tell a command nothing new.
     pub fn is_concluded(&self) -> bool {
-        !self.is_reading_host() && self.scans.due_at.is_none() && self.engine.is_concluded()
+        !self.host.is_busy() && self.scans.due_at().is_none() && self.engine.is_concluded()
     }
 
     pub fn snapshot(&mut self) -> Snapshot {
@@ -97,14 +98,14 @@ impl Runner {
     }
 
     pub fn handle(&mut self, event: Event) {
-        self.engine.handle(event, clock::now());
-        self.poll_at = Some(Moment::BOOT);
+        let now = clock::now();
+        self.engine.handle(event, now);
+        self.poll_at = Some(now);
     }
 
     pub fn reconfigure(&mut self, settings: Settings) {
         // What is being read is from the old source.
         self.host = HostnameReader::default();
-        self.head_start_until = Some(clock::now() + HOST_HEAD_START);
         self.handle(Event::Settings(settings));
         self.look_again();
     }
@@ -112,7 +113,7 @@ impl Runner {
     /// Lists the devices and reads every card, whatever the events have said.
     pub fn look_again(&mut self) {
         self.scan_or_retry();
-        for id in self.watcher.ids().collect::<Vec<_>>() {
+        for id in self.watcher.devices().map(|device| device.id).collect::<Vec<_>>() {
             let text = self.watcher.read(id);
             self.handle(Event::Read(id, text));
         }
@@ -122,12 +123,11 @@ impl Runner {
         self.slow_poll_at = self.engine.next_slow_poll(clock::now());
     }
 
-    /// Starts the work that is due.
-    pub fn act(&mut self) {
+    /// Starts the work that is due, and says whether the engine may know something new.
+    pub fn act(&mut self) -> bool {
         let now = clock::now();
         self.host.start_if_due(&self.pool, self.engine.settings());
-        self.head_start_until.take_if(|until| *until <= now || !self.host.is_busy());
-        let must_poll = self.head_start_until.is_none() && self.poll_at.is_some_and(|at| at <= now);
+        let must_poll = self.poll_at().is_some_and(|at| at <= now);
         if must_poll {
             self.engine.poll(now).into_iter().for_each(|job| self.enqueue(job));
         }
@@ -135,14 +135,21 @@ impl Runner {
         // The rest only now, since the first write races the SM.
         if must_poll {
             self.poll_at = self.engine.deadline();
-            if self.duties.mends {
-                memory::leave(self.pool.root(), self.engine.memory(), &mut self.left_memory);
-            }
         }
-        self.watcher.release();
-        self.follow_devices();
+        // While a scan waits for its turn, the last device may have gone, and `ib_core` be about to.
+        let wants_monitor = self.has_devices() && self.scans.due_at().is_none();
+        self.subscriptions.iter_mut().for_each(|subscriptions| subscriptions.set_monitor(wants_monitor));
         self.engine.take_log().iter().for_each(log::write);
         self.flush_log_at = log::flush();
+        must_poll
+    }
+
+    fn poll_at(&self) -> Option<Moment> {
+        self.poll_at.filter(|_| !self.is_paused)
+    }
+
+    fn retry_scan_at(&self) -> Option<Moment> {
+        self.scan_fault.as_ref().map(|&(_, at)| at)
     }
 
     fn enqueue(&self, job: Job) {
@@ -157,13 +164,13 @@ impl Runner {
         self.pool.enqueue(move |worker| jobs::perform(worker, &for_worker), done);
     }
 
-    /// Sleeps until there is news, or `deadline` comes. Nothing is lost if it is cancelled.
+    /// Sleeps until something has happened, or `deadline` comes. Nothing is lost if it is cancelled.
     pub async fn wait(&mut self, deadline: Option<Moment>) {
-        let engine_at = self.head_start_until.or(self.poll_at);
-        let deadline = earliest([deadline, engine_at, self.scans.due_at, self.slow_poll_at, self.flush_log_at]);
+        let scan_at = earliest([self.scans.due_at(), self.retry_scan_at(), self.slow_poll_at]);
+        let deadline = earliest([deadline, self.poll_at(), scan_at, self.flush_log_at]);
         let subscriptions = async {
             match &self.subscriptions {
-                Some(subscriptions) => subscriptions.ready(!self.scans.is_resting()).await,
+                Some(subscriptions) => subscriptions.ready().await,
                 None => std::future::pending().await,
             }
         };
@@ -178,7 +185,7 @@ impl Runner {
     }
 
     /// Takes in all that has happened, and says whether that included the slow poll.
-    pub fn take_news(&mut self) -> bool {
+    pub fn take_events(&mut self) -> bool {
         self.take_hints();
         self.take_host();
         self.received.extend(std::iter::from_fn(|| self.replies.try_recv().ok()));
@@ -189,11 +196,14 @@ impl Runner {
         }
         self.take_replies();
         let now = clock::now();
-        let is_slow_poll = self.slow_poll_at.is_some_and(|at| at <= now);
+        let (is_hinted, is_slow_poll) = (self.scans.take(now), self.slow_poll_at.is_some_and(|at| at <= now));
         if is_slow_poll {
             self.look_again();
-        } else if self.scans.due_at.is_some_and(|at| at <= now) {
+        } else if is_hinted || self.retry_scan_at().is_some_and(|at| at <= now) {
             self.scan_or_retry();
+        }
+        if is_hinted {
+            self.handle(Event::Registered);
         }
         is_slow_poll
     }
@@ -204,11 +214,11 @@ impl Runner {
             self.host.read_again();
         }
         if hints.devices {
-            self.scans.hint(clock::now());
+            self.scans.request(clock::now());
         }
-        if hints.carrier {
-            for id in self.watcher.ids().collect::<Vec<_>>() {
-                (1..=2).for_each(|port| self.handle(Event::Carrier(id, port)));
+        if hints.ipoib {
+            for (device, port) in self.carriers.changed(self.pool.root(), self.watcher.devices()) {
+                self.handle(Event::Carrier(device, port));
             }
         }
     }
@@ -227,66 +237,37 @@ impl Runner {
     fn take_replies(&mut self) {
         for (job, reply) in std::mem::take(&mut self.received) {
             let device = job.device().id;
-            let text = match (&*job, &reply) {
-                (Job::Write(_, write), Reply::Write(Ok(()))) if self.can_watch_later(device) => Ok(write.text.clone()),
-                _ => self.read(device),
-            };
+            let text = self.read(device);
             self.handle(Event::Finished { device, reply, text });
         }
-    }
-
-    /// A worker reads back what it writes, so a new card need not be read, or watched, until it has been identified.
-    /// But with `mend` off, another program's text must be known before our next write.
-    fn can_watch_later(&self, device: DeviceId) -> bool {
-        !self.watcher.is_watched(device) && self.engine.settings().mend
     }
 
     fn read(&mut self, device: DeviceId) -> Result<Text, Fault> {
         let text = self.watcher.read(device);
         if text == Err(Fault::Unsettled) {
             // It has left its name, and a command that only looks gets no event to say so.
-            self.scans.hint(clock::now());
+            self.scans.request(clock::now());
         }
         text
     }
 
     fn scan_or_retry(&mut self) {
-        let fault = self.scan().err();
-        if let Some(fault) = &fault {
-            self.scans.failed(clock::now());
-            if self.scan_fault.as_ref() != Some(fault) {
+        let before = self.scan_fault.take();
+        if let Err(fault) = self.scan() {
+            if before.is_none_or(|(before, _)| before != fault) {
                 tracing::warn!("{}", fault.explain());
             }
+            self.scan_fault = Some((fault, clock::now() + SCAN_RETRY));
         }
-        self.scan_fault = fault;
     }
 
     fn scan(&mut self) -> Result<(), Fault> {
-        let is_hinted = self.scans.due_at.take().is_some();
-        let changes = self.watcher.scan()?;
-        let devices = self.watcher.ids().len();
-        if !changes.is_empty() {
-            self.scans.changed(devices, clock::now());
-        }
-        if devices == 0 {
-            self.follow_devices();
-        }
-        for change in changes {
+        for change in self.watcher.scan()? {
             match change {
                 Change::Seen(identity, text) => self.handle(Event::Seen(identity, text)),
                 Change::Gone(id) => self.handle(Event::Gone(id)),
             }
         }
-        if is_hinted {
-            self.handle(Event::Registered);
-        }
         Ok(())
-    }
-
-    fn follow_devices(&mut self) {
-        let any_exist = self.has_devices();
-        if let Some(subscriptions) = &mut self.subscriptions {
-            subscriptions.follow_devices(any_exist);
-        }
     }
 }

@@ -19,20 +19,20 @@ pub fn read_at_start(root: &Root, sources: &Sources) -> Result<Sources, Fatal> {
 
 /// The same sources, with the file as it is now.
 pub async fn reread(pool: &Pool, sources: &Sources) -> Result<Sources, Fatal> {
-    sources.with_file(read(pool, sources).await)
+    sources.with_file(read(pool, sources).await.unwrap_or_else(|fault| match fault {
+        Fault::Hung(time) => Err(io::Error::other(format!("no answer within {}", span(time)))),
+        fault => Err(io::Error::other(fault.explain())),
+    }))
 }
 
-pub async fn read(pool: &Pool, sources: &Sources) -> io::Result<Vec<u8>> {
+/// The outer error is the worker's, and the inner one the file's.
+pub async fn read(pool: &Pool, sources: &Sources) -> Result<io::Result<Vec<u8>>, Fault> {
     let (path, may_be_missing) = (path(pool.root(), sources), sources.path.is_none());
     let bytes = pool.run(PATIENCE, move |worker| match files::read(worker, &path) {
         Err(error) if error.kind() == io::ErrorKind::NotFound && may_be_missing => Ok(Vec::new()),
         read => read.map_err(|error| error.to_string()),
     });
-    match bytes.await {
-        Ok(read) => read.map_err(io::Error::other),
-        Err(Fault::Hung(time)) => Err(io::Error::other(format!("no answer within {}", span(time)))),
-        Err(fault) => Err(io::Error::other(fault.explain())),
-    }
+    Ok(bytes.await?.map_err(io::Error::other))
 }
 
 fn path(root: &Root, sources: &Sources) -> PathBuf {

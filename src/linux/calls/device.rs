@@ -1,14 +1,12 @@
 //! The calls that reach a card's firmware.
 
-use std::cell::OnceCell;
 use std::fmt::Display;
-use std::fs::File;
+use std::fs::{self, File};
 use std::io::{self, Write as _};
-use std::os::fd::OwnedFd;
+use std::os::unix::ffi::OsStrExt;
 use std::path::PathBuf;
 
 use netlink_sys::protocols::NETLINK_RDMA;
-use rustix::fs::OFlags;
 
 use crate::linux::netlink::Netlink;
 use crate::linux::pool::Worker;
@@ -19,20 +17,19 @@ use crate::wire::nldev::{self, PortInfo};
 pub struct DeviceHandle<'a> {
     pub(super) worker: &'a Worker,
     pub identity: &'a Identity,
-    directory: OnceCell<OwnedFd>,
 }
 
 impl<'a> DeviceHandle<'a> {
     pub fn new(worker: &'a Worker, identity: &'a Identity) -> DeviceHandle<'a> {
-        DeviceHandle { worker, identity, directory: OnceCell::new() }
+        DeviceHandle { worker, identity }
     }
 
     pub fn write(&self, write: &Write) -> Result<(), WriteError> {
-        let opened = self.worker.class().and_then(|class| class.open_in(self.identity, DESCRIPTION, OFlags::RDWR));
+        let opened = File::options().read(true).write(true).open(self.path(DESCRIPTION));
         // The name may have passed to another card, which must not get this one's text.
         self.check_current()?;
         let cannot_open = |error| Fault::System(format!("cannot open {}: {error}", self.path(DESCRIPTION).display()));
-        let mut file = File::from(opened.map_err(cannot_open)?);
+        let mut file = opened.map_err(cannot_open)?;
         let mut texts = write.variant.iter().chain([&write.text]);
         // sysfs takes up to a page in one call, and each write replaces all the text.
         let written = texts.try_for_each(|text| file.write_all(text.as_bytes()));
@@ -61,8 +58,8 @@ impl<'a> DeviceHandle<'a> {
         Netlink::open(NETLINK_RDMA).map_err(Fault::cannot("open RDMA netlink"))
     }
 
-    /// For messages.
-    fn path(&self, name: &str) -> PathBuf {
+    /// By the device's name, which may pass to another card: see [`DeviceHandle::check_current`].
+    pub(super) fn path(&self, name: &str) -> PathBuf {
         sysfs::directory(&self.worker.root, &self.identity.name).join(name)
     }
 
@@ -70,21 +67,12 @@ impl<'a> DeviceHandle<'a> {
         sysfs::cannot_read(&self.path(name), error)
     }
 
-    /// Opened once for all of a job's files.
-    fn directory(&self) -> io::Result<&OwnedFd> {
-        if let Some(directory) = self.directory.get() {
-            return Ok(directory);
-        }
-        let directory = self.worker.class()?.open_in(self.identity, "", OFlags::PATH)?;
-        Ok(self.directory.get_or_init(|| directory))
-    }
-
     pub(super) fn entries(&self, name: &str) -> io::Result<impl Iterator<Item = Text> + use<>> {
-        Ok(sysfs::entries(self.directory()?, name)?.into_iter().map(|(_, name)| name))
+        Ok(fs::read_dir(self.path(name))?.flatten().map(|entry| Text::new(entry.file_name().as_bytes())))
     }
 
     pub(super) fn text(&self, name: &str) -> io::Result<Text> {
-        sysfs::read_attribute(&sysfs::open(self.directory()?, name.as_bytes(), OFlags::RDONLY)?.into())
+        sysfs::read_attribute(&File::open(self.path(name))?)
     }
 
     pub fn attribute(&self, name: &str) -> Result<String, Fault> {
@@ -94,8 +82,7 @@ impl<'a> DeviceHandle<'a> {
 
     /// The last part of where a link leads.
     pub(super) fn link(&self, name: &str) -> Option<Text> {
-        let target = rustix::fs::readlinkat(self.directory().ok()?, name, Vec::new()).ok()?;
-        target.as_bytes().rsplit(|&byte| byte == b'/').next().map(Text::new)
+        Some(Text::new(fs::read_link(self.path(name)).ok()?.file_name()?.as_bytes()))
     }
 
     pub fn port_attribute(&self, number: PortNumber, name: &str) -> Result<String, Fault> {
@@ -103,7 +90,7 @@ impl<'a> DeviceHandle<'a> {
     }
 
     pub(super) fn check_current(&self) -> Result<(), Fault> {
-        self.worker.class().or(Err(Fault::Unsettled))?.check_current(self.identity)
+        sysfs::check_current(&self.worker.root, self.identity)
     }
 }
 

@@ -14,10 +14,15 @@ const LONGEST_STALL: u32 = 30;
 
 /// The file that a command was started with, which may be a pipe. The loop has not begun, so this may wait.
 pub fn read_at_start(path: &Path) -> io::Result<Vec<u8>> {
-    read_small(File::open(path)?)
+    read_small(open_at_start(path)?)
 }
 
-/// The same for a file that nobody named, and so nobody is there to feed.
+/// The same for input that may be large.
+pub fn open_at_start(path: &Path) -> io::Result<File> {
+    File::open(path)
+}
+
+/// A small file that nobody named, and so nobody is there to feed.
 pub fn read_regular_at_start(path: &Path) -> io::Result<Vec<u8>> {
     // Opening a FIFO would wait for a writer.
     let file = OpenOptions::new().read(true).custom_flags(libc::O_NONBLOCK).open(path)?;

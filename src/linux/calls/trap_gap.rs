@@ -2,9 +2,6 @@
 
 use std::fs::File;
 use std::io;
-use std::os::linux::net::SocketAddrExt;
-use std::os::unix::ffi::OsStrExt;
-use std::os::unix::net::{SocketAddr, UnixDatagram};
 use std::time::Duration;
 
 use rustix::fs::{FlockOperation, flock};
@@ -29,14 +26,12 @@ pub fn keep(
         Ok(Some(file)) => {
             let sent = send();
             // Again, in case the sending was held up.
-            run_dir::note_time(&file).ok();
+            run_dir::stamp(&file).ok();
             sent
         }
         Ok(None) => Err(TrapError::TooSoon),
         Err(_) => {
-            // With nowhere to note the time, whoever holds this name for a whole gap knows that no trap went out in it.
-            let name = SocketAddr::from_abstract_name(worker.root.run_file(&name).as_os_str().as_bytes());
-            let _held = name.and_then(|name| UnixDatagram::bind_addr(&name)).or(Err(TrapError::TooSoon))?;
+            // With nowhere to look the last trap up, only a whole gap rules out that of an earlier process.
             std::thread::sleep(GAP);
             send()
         }
@@ -48,11 +43,11 @@ fn open_turn(worker: &Worker, name: &str) -> io::Result<Option<File>> {
     let file = run_dir::open_private(&worker.root, name)?;
     flock(&file, FlockOperation::LockExclusive)?;
     let is_recent = |at: Moment| (at..at + GAP).contains(&clock::now());
-    // A trap's note may have gone with the directory.
-    if is_recent(run_dir::noted_time(&file)?) || run_dir::remade_at(&worker.root).is_some_and(is_recent) {
+    // A trap's time stamp may have gone with the directory.
+    if is_recent(run_dir::stamped_at(&file)?) || run_dir::remade_at(&worker.root).is_some_and(is_recent) {
         return Ok(None);
     }
     // Before sending, in case we are killed.
-    run_dir::note_time(&file)?;
+    run_dir::stamp(&file)?;
     Ok(Some(file))
 }

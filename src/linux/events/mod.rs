@@ -1,4 +1,5 @@
-//! What the loop does itself. Nothing here waits for anything outside.
+//! What tells the loop that something has changed. Nothing here waits for anything outside.
 
+pub mod carriers;
 pub mod subscriptions;
 pub mod watcher;

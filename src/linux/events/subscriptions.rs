@@ -19,7 +19,8 @@ pub struct Hints {
     pub hostname: bool,
     /// RDMA devices, or their umad devices.
     pub devices: bool,
-    pub carrier: bool,
+    /// Some IPoIB interface, of which only [`Carriers`](super::carriers::Carriers) can tell more.
+    pub ipoib: bool,
 }
 
 pub struct Subscriptions {
@@ -47,16 +48,16 @@ impl Subscriptions {
     }
 
     /// An RDMA netlink socket pins `ib_core`, and opening one loads it: have one only with a device.
-    pub fn follow_devices(&mut self, any_exist: bool) {
-        if !any_exist {
+    pub fn set_monitor(&mut self, is_wanted: bool) {
+        if !is_wanted {
             self.monitor = Monitor::Closed;
         } else if matches!(self.monitor, Monitor::Closed) {
             self.monitor = subscribe(NETLINK_RDMA, nldev::MONITOR_GROUP).map_or(Monitor::Refused, Monitor::Open);
         }
     }
 
-    /// Returns once [`Subscriptions::drain`] has something to look at, which is a device's event only if `hears_devices`.
-    pub async fn ready(&self, hears_devices: bool) {
+    /// Returns once [`Subscriptions::drain`] has something to look at.
+    pub async fn ready(&self) {
         let monitor = async {
             match &self.monitor {
                 Monitor::Open(monitor) => drop(monitor.readable().await),
@@ -65,9 +66,9 @@ impl Subscriptions {
         };
         tokio::select! {
             _ = self.hostname.ready(HOSTNAME_CHANGE) => {}
-            _ = self.uevents.readable(), if hears_devices => {}
+            _ = self.uevents.readable() => {}
             _ = self.links.readable() => {}
-            () = monitor, if hears_devices => {}
+            () = monitor => {}
         }
     }
 
@@ -80,7 +81,7 @@ impl Subscriptions {
         };
         self.hostname.try_io(HOSTNAME_CHANGE, take_change).ok();
         drain(&self.uevents, |datagram| hints.devices |= datagram.is_none_or(uevent::tells_of_device));
-        drain(&self.links, |datagram| hints.carrier |= datagram.is_none_or(route::tells_of_ipoib));
+        drain(&self.links, |datagram| hints.ipoib |= datagram.is_none_or(route::tells_of_ipoib));
         if let Monitor::Open(monitor) = &self.monitor {
             drain(monitor, |datagram| hints.devices |= datagram.is_none_or(nldev::tells_of_device));
         }

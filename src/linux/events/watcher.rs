@@ -9,7 +9,7 @@ use tokio::io::unix::AsyncFd;
 
 use crate::linux::reactor;
 use crate::linux::root::Root;
-use crate::linux::sysfs::{self, Class, DESCRIPTION};
+use crate::linux::sysfs::{self, DESCRIPTION};
 use crate::model::{DeviceId, Fault, Identity, Text};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -21,18 +21,12 @@ pub enum Change {
 
 struct Entry {
     identity: Identity,
-    /// Whether the name was still this device's once its link had been read.
-    is_sure: bool,
     watch: Option<WatchDescriptor>,
 }
 
 pub struct DeviceWatcher {
     root: Root,
-    /// Open from a scan or a read until [`DeviceWatcher::release`].
-    class: Option<Class>,
     entries: BTreeMap<DeviceId, Entry>,
-    /// How many devices each parent has.
-    children: HashMap<Text, usize>,
     inotify: Option<AsyncFd<Inotify>>,
     has_warned: bool,
 }
@@ -40,8 +34,7 @@ pub struct DeviceWatcher {
 impl DeviceWatcher {
     /// One that lists and reads, and notices no writer.
     pub fn new(root: Root) -> DeviceWatcher {
-        let (entries, children) = Default::default();
-        DeviceWatcher { root, class: None, entries, children, inotify: None, has_warned: false }
+        DeviceWatcher { root, entries: BTreeMap::new(), inotify: None, has_warned: false }
     }
 
     pub fn watching(root: Root) -> DeviceWatcher {
@@ -61,83 +54,61 @@ impl DeviceWatcher {
         }
     }
 
-    pub fn ids(&self) -> impl ExactSizeIterator<Item = DeviceId> {
-        self.entries.keys().copied()
+    pub fn devices(&self) -> impl ExactSizeIterator<Item = &Identity> {
+        self.entries.values().map(|entry| &entry.identity)
     }
 
-    pub fn is_watched(&self, id: DeviceId) -> bool {
-        self.entries.get(&id).is_some_and(|entry| entry.watch.is_some())
-    }
-
-    /// What has changed since the last scan.
+    /// What has changed since the last scan. A device that is renamed just then is left for the next.
     pub fn scan(&mut self) -> Result<Vec<Change>, Fault> {
-        self.class = Class::find(&self.root)?;
-        let present = self.class.as_ref().map_or(Ok(Vec::new()), Class::list)?;
-        // Both are in the order of the ids.
-        let (mut gone, mut new, mut known) = (Vec::new(), Vec::new(), self.entries.iter().peekable());
+        let present = BTreeMap::from_iter(sysfs::list(&self.root)?);
+        let gone: Vec<DeviceId> = self.entries.keys().copied().filter(|id| !present.contains_key(id)).collect();
+        gone.iter().for_each(|id| self.forget(id));
+        let (mut seen, mut has_missed_any) = (Vec::new(), false);
         for (id, name) in present {
-            gone.extend(std::iter::from_fn(|| known.next_if(|(known, _)| **known < id)).map(|(id, _)| *id));
-            let entry = known.next_if(|(known, _)| **known == id);
-            if entry.is_none_or(|(_, entry)| entry.identity.name != name || !entry.is_sure) {
-                new.extend(self.class.as_ref().map(|class| class.identify(id, name)));
+            if self.entries.get(&id).is_some_and(|entry| entry.identity.name == name) {
+                continue;
+            }
+            if let Ok(identity) = sysfs::identify(&self.root, id, name) {
+                let watch = self.entries.remove(&id).and_then(|entry| entry.watch);
+                self.entries.insert(id, Entry { identity, watch });
+                seen.push(id);
+            } else {
+                has_missed_any = true;
             }
         }
-        gone.extend(known.map(|(id, _)| *id));
-
-        let mut changes = Vec::with_capacity(gone.len() + new.len());
-        for id in gone {
-            // A watch outlives its sysfs file, and would hold the inode for good.
-            if let (Some(watch), Some(inotify)) = (self.forget(id), &self.inotify) {
-                inotify.get_ref().watches().remove(watch).ok();
+        let mut children = HashMap::<Text, usize>::new();
+        self.devices().for_each(|device| *children.entry(device.parent.clone()).or_default() += 1);
+        let mut changes: Vec<Change> = gone.into_iter().map(Change::Gone).collect();
+        for id in seen {
+            let text = self.read(id);
+            if let Some(Entry { identity, .. }) = self.entries.get_mut(&id) {
+                identity.shares_parent = has_missed_any
+                    || identity.parent.as_bytes().is_empty()
+                    || children.get(&identity.parent) != Some(&1);
+                changes.push(Change::Seen(identity.clone(), text));
             }
-            changes.push(Change::Gone(id));
         }
-        self.admit(new, &mut changes);
         Ok(changes)
     }
 
-    fn admit(&mut self, new: Vec<Identity>, changes: &mut Vec<Change>) {
-        let watches: Vec<_> = new.iter().map(|identity| self.forget(identity.id)).collect();
-        let Some(class) = self.class.as_ref().filter(|_| !new.is_empty()) else { return };
-        let texts: Vec<_> = new.iter().map(|identity| class.read_description(identity)).collect();
-        // A name may have passed to another card meanwhile. One listing tells that of them all.
-        let present = class.list().unwrap_or_default();
-        self.children.reserve(new.len());
-        new.iter().for_each(|identity| *self.children.entry(identity.parent.clone()).or_default() += 1);
-        for ((mut identity, watch), text) in new.into_iter().zip(watches).zip(texts) {
-            let is_alone = self.children.get(&identity.parent) == Some(&1);
-            identity.shares_parent = identity.parent.as_bytes().is_empty() || !is_alone;
-            let place = present.binary_search_by_key(&identity.id, |(id, _)| *id);
-            let is_sure = place.is_ok_and(|index| present[index].1 == identity.name);
-            self.entries.insert(identity.id, Entry { identity: identity.clone(), is_sure, watch });
-            changes.push(Change::Seen(identity, if is_sure { text } else { Err(Fault::Unsettled) }));
+    fn forget(&mut self, id: &DeviceId) {
+        // A watch outlives its sysfs file, and would hold the inode for good.
+        if let (Some(Entry { watch: Some(watch), .. }), Some(inotify)) = (self.entries.remove(id), &self.inotify) {
+            inotify.get_ref().watches().remove(watch).ok();
         }
     }
 
-    /// Gives the device's watch, which is still in force.
-    fn forget(&mut self, id: DeviceId) -> Option<WatchDescriptor> {
-        let Entry { identity, watch, .. } = self.entries.remove(&id)?;
-        if let Some(count @ 2..) = self.children.remove(&identity.parent) {
-            self.children.insert(identity.parent, count - 1);
-        }
-        watch
-    }
-
-    /// Watches the card from its first such read on, which keeps that work from delaying its first write.
+    /// The card's text. It is watched from its first read on.
     pub fn read(&mut self, id: DeviceId) -> Result<Text, Fault> {
-        let entry = self.entries.get_mut(&id).filter(|entry| entry.is_sure).ok_or(Fault::Unsettled)?;
-        let class = match &mut self.class {
-            Some(class) => class,
-            none => none.insert(Class::find(&self.root)?.ok_or(Fault::Unsettled)?),
-        };
+        let entry = self.entries.get_mut(&id).ok_or(Fault::Unsettled)?;
         let (Some(inotify), None) = (&self.inotify, &entry.watch) else {
-            return read_current(class, &entry.identity);
+            return sysfs::read_description(&self.root, &entry.identity);
         };
         // Watch first and read second, so that no write falls between.
         let mut watches = inotify.get_ref().watches();
         let path = sysfs::directory(&self.root, &entry.identity.name).join(DESCRIPTION);
         let added = watches.add(path, WatchMask::MODIFY);
-        let text = read_current(class, &entry.identity);
+        let text = sysfs::read_description(&self.root, &entry.identity);
         match added {
             Ok(watch) if text != Err(Fault::Unsettled) => entry.watch = Some(watch),
             // The name may have passed to another card, which can have this very watch.
@@ -148,11 +119,6 @@ impl DeviceWatcher {
             Ok(_) | Err(_) => {}
         }
         text
-    }
-
-    /// An open directory would keep sysfs from being unmounted.
-    pub fn release(&mut self) {
-        self.class = None;
     }
 
     /// Returns once [`DeviceWatcher::touched`] has something to look at.
@@ -185,10 +151,4 @@ impl DeviceWatcher {
             |entry: &&Entry| overflowed || entry.watch.as_ref().is_some_and(|watch| watches.contains(watch));
         self.entries.values().filter(is_touched).map(|entry| entry.identity.id).collect()
     }
-}
-
-fn read_current(class: &Class, device: &Identity) -> Result<Text, Fault> {
-    let text = class.read_description(device);
-    class.check_current(device)?;
-    text
 }

@@ -10,22 +10,20 @@ use std::time::Duration;
 use rustix::process::Pid;
 use tokio::io::Interest;
 use tokio::io::unix::AsyncFd;
-use tokio::time::{Instant, timeout, timeout_at};
+use tokio::time::{Instant, timeout_at};
 use zerocopy::{FromBytes, IntoBytes};
 
-use super::worker::{self, Header, NO_TICKET, Ticket, Work};
+use super::worker::{self, Header, NO_TICKET, PANICKED, Ticket, Work};
 use crate::linux::root::Root;
 use crate::linux::{process, reactor};
-use crate::model::Fault;
+use crate::model::{Fault, Printable};
 
 /// The tickets of a batch must fit in the smallest pipe, one page.
 pub(super) const LARGEST_BATCH: usize = 2048;
 /// How long work waits behind other work before we look at why.
-const REVIEW: Duration = Duration::from_millis(20);
+pub(super) const REVIEW: Duration = Duration::from_millis(20);
 /// A worker that has spun on one job for so many reviews is stuck too.
 const PATIENCE: u32 = 25;
-/// The replies of a worker that is getting on wait for so many more reviews.
-const LONGEST_RUN: u32 = 4;
 
 /// It takes a job's reply.
 pub(super) type Done = Box<dyn FnOnce(Result<&[u8], Fault>)>;
@@ -54,52 +52,26 @@ impl Batch {
         let (jobs, recipients) = jobs.into_iter().map(|(work, done)| (work, Some(done))).unzip();
         let mut batch =
             Batch { root, jobs, recipients, tickets: None, workers: Vec::new(), error: Fault::WorkerKilled };
-        // Only a hang-up counts as this event, so a quick batch wakes us once, and not for each job.
-        batch.spawn(1, Interest::PRIORITY);
+        batch.spawn(1);
         // The work may be a first write, which races the SM. Where CPUs are few, what we do next can wait for it.
         std::thread::yield_now();
         batch
     }
 
-    /// Waits a moment for the first worker to do it all, and says whether it has.
-    pub async fn be_young(&self) -> bool {
-        let Some(child) = self.workers.first() else { return true };
-        timeout(REVIEW, child.replies.ready(Interest::PRIORITY)).await.is_ok()
-    }
-
-    /// From here on, each reply wakes us.
-    async fn listen(&mut self, mut has_ended: bool) {
-        // Taking in the first replies would only take the CPU from a worker that is busy with the rest.
-        for _ in 0..LONGEST_RUN {
-            if has_ended || self.waiting() == 0 || self.are_all_asleep() {
-                break;
-            }
-            has_ended = self.be_young().await;
-        }
-        let Some(mut child) = self.workers.pop() else { return };
-        if child.read(&mut self.recipients) {
-            match reactor::register(child.replies.into_inner(), Interest::READABLE) {
-                Ok(replies) => self.workers.push(Child { replies, ..child }),
-                Err(error) => self.error = Fault::cannot("wait for a worker process")(error),
-            }
-        }
-    }
-
     /// Gives each job's recipient its reply, or a fault.
-    pub async fn finish(mut self, has_ended: bool) {
-        self.listen(has_ended).await;
+    pub async fn finish(mut self) {
         let mut waiting_before = self.jobs.len().saturating_sub(1);
-        let (mut idle_reviews, mut review_at) = (0, Instant::now());
+        let (mut idle_reviews, mut review_at) = (0, Instant::now() + REVIEW);
         while self.recipients.iter().any(Option::is_some) {
             let waiting = self.waiting();
             if self.workers.is_empty() && waiting > 0 && waiting < self.jobs.len() {
                 // The last one was killed, and the other jobs are not to blame.
-                self.spawn(1, Interest::READABLE);
+                self.spawn(1);
             } else if waiting > 0 && review_at <= Instant::now() {
                 idle_reviews = if waiting < waiting_before { 0 } else { idle_reviews + 1 };
                 if idle_reviews >= PATIENCE || idle_reviews > 0 && self.are_all_asleep() {
                     // Doubling gets past even hundreds of stuck functions of one card in moments.
-                    self.spawn(self.workers.len().min(waiting), Interest::READABLE);
+                    self.spawn(self.workers.len().min(waiting));
                     idle_reviews = 0;
                 }
                 // Each new worker takes a ticket, which is no progress.
@@ -145,13 +117,13 @@ impl Batch {
         poll
     }
 
-    fn spawn(&mut self, count: usize, interest: Interest) {
-        if let Err(error) = (0..count).try_for_each(|_| self.spawn_one(interest)) {
+    fn spawn(&mut self, count: usize) {
+        if let Err(error) = (0..count).try_for_each(|_| self.spawn_one()) {
             self.error = Fault::cannot("start a worker process")(error);
         }
     }
 
-    fn spawn_one(&mut self, interest: Interest) -> io::Result<()> {
+    fn spawn_one(&mut self) -> io::Result<()> {
         let tickets = match &mut self.tickets {
             Some(tickets) => tickets,
             none => {
@@ -165,7 +137,7 @@ impl Batch {
             worker::work(&self.root, &self.jobs, tickets, &to_parent).ok();
         })?;
         rustix::io::ioctl_fionbio(&replies, true)?;
-        let replies = reactor::register(replies, interest)?;
+        let replies = reactor::register(replies, Interest::READABLE)?;
         self.workers.push(Child { pid, replies, unparsed: Vec::new(), ticket: NO_TICKET });
         Ok(())
     }
@@ -190,6 +162,11 @@ impl Child {
         while let Ok((header, rest)) = Header::read_from_prefix(unparsed) {
             taken = header.next;
             let Some((reply, rest)) = rest.split_at_checked(header.reply_bytes as usize) else { break };
+            if header.done == PANICKED {
+                let fault = format!("a worker process {}", String::from_utf8_lossy(reply).replace('\n', " "));
+                tracing::error!("{}", Printable(&fault));
+                deliver(self.ticket, Err(Fault::System(fault)));
+            }
             deliver(header.done, Ok(reply));
             (self.ticket, unparsed) = (header.next, rest);
         }

@@ -7,8 +7,9 @@ use std::time::Duration;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use tokio::sync::oneshot;
+use tokio::task::spawn_local;
 
-use super::batch::{Batch, Done, LARGEST_BATCH};
+use super::batch::{Batch, Done, LARGEST_BATCH, REVIEW};
 use super::worker::{Work, Worker};
 use crate::linux::root::Root;
 use crate::model::Fault;
@@ -22,8 +23,8 @@ pub struct Pool {
 #[derive(Default)]
 struct Queue {
     jobs: Vec<(Work, Done)>,
-    /// Waiting for a young batch to end turns a burst of jobs into a few forks.
-    has_young_batch: bool,
+    /// Giving the last batch a moment to end turns a burst of jobs into a few forks.
+    has_fresh_batch: bool,
 }
 
 impl Pool {
@@ -50,20 +51,19 @@ impl Pool {
     pub fn dispatch(&self) {
         let jobs = {
             let mut queue = self.queue.borrow_mut();
-            if queue.has_young_batch || queue.jobs.is_empty() {
+            if queue.has_fresh_batch || queue.jobs.is_empty() {
                 return;
             }
-            queue.has_young_batch = true;
+            queue.has_fresh_batch = true;
             let count = queue.jobs.len().min(LARGEST_BATCH);
             let rest = queue.jobs.split_off(count);
             std::mem::replace(&mut queue.jobs, rest)
         };
-        let (batch, pool) = (Batch::start(self.root.clone(), jobs), self.clone());
-        tokio::task::spawn_local(async move {
-            let has_ended = batch.be_young().await;
-            pool.queue.borrow_mut().has_young_batch = false;
+        let (batch, pool) = (spawn_local(Batch::start(self.root.clone(), jobs).finish()), self.clone());
+        spawn_local(async move {
+            tokio::time::timeout(REVIEW, batch).await.ok();
+            pool.queue.borrow_mut().has_fresh_batch = false;
             pool.dispatch();
-            batch.finish(has_ended).await;
         });
     }
 

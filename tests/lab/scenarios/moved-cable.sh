@@ -29,3 +29,22 @@ while_daemon_is_stopped move_with_a_stale_name
 expect "$lids" echo "$(port_fact moved lid) $(port_fact moved sm_lid)"
 eventually 40 named moved "node07 moved"
 eventually expect 2 metric repairs_total
+
+# Neither a pod's child interface nor any other message changes a carrier, and a real change counts for its own port.
+adapter other A ipoib=yes
+eventually expect right scraped_verdict other
+eventually is_quiet
+queries="$(count moved sa_queries) $(count other sa_queries)"
+for pod in 1 2 3; do
+    add_ipoib_child ib0 "pod$pod"
+    ip link set ib0 alias "round $pod"
+    eventually expect 1 cat "/sys/class/net/pod$pod/carrier"
+    ip link delete "pod$pod"
+done
+is_quiet
+expect "$queries" echo "$(count moved sa_queries) $(count other sa_queries)"
+bounce() { unplug other && plug other A && wait_active other; }
+while_daemon_is_stopped bounce
+eventually at_least $((${queries#* } + 1)) count other sa_queries
+is_quiet
+expect "${queries% *}" count moved sa_queries

@@ -1,5 +1,5 @@
 # kernels: 6.12
-# With its directory in /run removed, full or read-only, there is still one daemon, it is heard, and traps stay apart.
+# With its directory in /run removed or full, there is still one daemon. Read-only too, it keeps names and traps apart.
 is_the_only_daemon() {
     exits 1 timeout 20 nodedescd --format '%h second'
     matches 'already running' last_output
@@ -11,12 +11,9 @@ adapter mlx5_0 A
 start_daemon
 eventually expect right scraped_verdict mlx5_0
 
-kill -STOP "$DAEMON_PID"
-rm -r /run/nodedescd
-exits 1 timeout 20 nodedescd --format '%h second'
-kill -CONT "$DAEMON_PID"
+mv /run/nodedescd /run/removed
+eventually 20 test -S /run/nodedescd/socket -a -f /run/nodedescd/memory
 is_the_only_daemon
-eventually 20 test -S /run/nodedescd/socket
 exits 0 as_nobody nodedescd status --prometheus
 expect 1 count mlx5_0 writes
 stop_daemon
@@ -32,13 +29,12 @@ is_the_only_daemon
 stop_daemon
 umount /run/nodedescd
 
-# Each trap is lost but the last: the daemon's, that of --once beside it, a new daemon's, and that of --once alone.
+# Each trap is lost but the last: the daemon's, a new daemon's, and that of --once alone.
 mount -t tmpfs -o ro tmpfs /run/nodedescd
 adapter mlx5_1 A traps=never lose_traps=1000
 start_daemon
 eventually expect 1 count mlx5_1 host_traps
-exits 1 nodedescd --once --timeout 2
-is_the_only_daemon
+matches 'cannot use /run/nodedescd.*going on' daemon_log
 eventually at_least 2 count mlx5_1 host_traps
 stop_daemon
 traps=$(count mlx5_1 host_traps)
