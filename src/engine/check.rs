@@ -293,8 +293,9 @@ impl Check {
         if let SaError::LongQueue(round_trip) = error {
             return self.put_off(round_trip, context);
         }
+        let error = if error == SaError::NoRecord && means.is_virtual { SaError::VirtualPort } else { error };
         self.belief = Belief::Unanswered { error: error.clone(), at };
-        if error == SaError::NoRecord && means.is_virtual {
+        if error == SaError::VirtualPort {
             self.rest(context);
             return None;
         }

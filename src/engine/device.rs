@@ -104,12 +104,21 @@ impl Device {
         self.properties.as_ref().is_some_and(Properties::is_ethernet)
     }
 
+    pub fn is_board_internal(&self) -> bool {
+        self.properties.as_ref().is_some_and(|properties| properties.is_board_internal)
+    }
+
+    /// Whether no fabric's SM reads its name.
+    pub fn is_off_fabric(&self) -> bool {
+        self.is_ethernet() || self.is_board_internal()
+    }
+
     /// Older Ethernet drivers fail a write with EIO, or take it and store nothing, where newer ones say so.
     pub fn is_read_only(&self) -> bool {
         let keeps_failing = self.writer.failing.as_ref().is_some_and(|failing| {
             failing.count >= PERSISTENT && matches!(failing.error, WriteError::NotStored | WriteError::Failed(_))
         });
-        self.access == Access::ReadOnly || self.is_ethernet() && keeps_failing && !self.writer.is_contested()
+        self.access == Access::ReadOnly || self.is_off_fabric() && keeps_failing && !self.writer.is_contested()
     }
 
     /// Whether the card's name is ours to keep.
@@ -178,10 +187,10 @@ impl Device {
             self.unreadable = None;
         }
         if text != self.writer.text {
-            let message = self.writer.changed(text, context);
-            self.log(None, message, context);
+            self.writer.written_by_another(text);
             self.text_changed(context);
         } else if is_touched {
+            self.writer.written_by_another(text);
             self.recheck(context);
         }
     }
@@ -228,6 +237,6 @@ impl Device {
     pub fn needs_port_reads(&self, context: &Context) -> bool {
         let is_wanted = context.duties.asks && self.is_tended();
         let is_in_focus = context.focus.is_empty() || context.focus.contains(&self.identity.name);
-        is_wanted && is_in_focus && self.properties.is_some() && !self.is_ethernet()
+        is_wanted && is_in_focus && self.properties.is_some() && !self.is_off_fabric()
     }
 }

@@ -11,7 +11,7 @@ use super::query_limit::QueryLimit;
 use super::snapshot::{Counters, Row, Snapshot};
 use super::verdict;
 use crate::config::Settings;
-use crate::model::{Adapter, DeviceId, Fault, Identity, Job, Moment, PortNumber, Reply, Text, earliest};
+use crate::model::{Adapter, DeviceId, Fault, Identity, Job, Moment, PortNumber, Properties, Reply, Text, earliest};
 use crate::naming::Hostname;
 
 #[derive(Clone, Debug)]
@@ -89,6 +89,7 @@ impl Engine {
                 if let Some(device) = self.devices.remove(&id) {
                     context.log(Some(&device.identity.name), None, LogMessage::Removed);
                     device.ports().iter().for_each(|port| self.queries.finish(&(id, port.number), now));
+                    self.names.remember(&device);
                     self.must_replan = true;
                 }
             }
@@ -162,6 +163,11 @@ impl Engine {
         &self.context.settings
     }
 
+    /// `None` until the device has been identified.
+    pub fn properties(&self, id: DeviceId) -> Option<&Properties> {
+        self.devices.get(&id)?.properties.as_ref()
+    }
+
     pub fn has_host(&self) -> bool {
         self.names.has_host()
     }
@@ -198,7 +204,7 @@ impl Engine {
         let Some(device) = self.devices.get_mut(&id) else { return };
         let before = (device.properties.is_some(), device.has_text);
         change(device, &mut self.context);
-        self.must_replan |= before != (device.properties.is_some(), device.has_text);
+        self.must_replan |= before != (device.properties.is_some(), device.has_text) || device.writer.has_other_write();
     }
 
     fn seen(&mut self, identity: Identity, text: Result<Text, Fault>) {

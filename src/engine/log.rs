@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use crate::model::{Fault, PortNumber, PortState, SaError, Text, TrapError, WriteError};
-use crate::naming::{Hostname, NameWarning};
+use crate::naming::{Hostname, NameWarning, Renumbering};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct LogEntry {
@@ -19,6 +19,7 @@ pub enum LogMessage {
     /// The host has only a placeholder now, and this name stays in force.
     LostHostname(Hostname),
     NameWarning(NameWarning),
+    Renumbered(Renumbering),
 
     Renamed {
         from: Text,

@@ -103,12 +103,12 @@ impl Device {
 
     /// It waits for the properties, which say whether a failing write is a fault at all.
     fn log_failing_write(&mut self, context: &mut Context) {
-        let (is_ethernet, is_read_only) = (self.is_ethernet(), self.is_read_only());
+        let (is_off_fabric, is_read_only) = (self.is_off_fabric(), self.is_read_only());
         let is_undecided = self.properties.is_none() && self.unreadable.is_none();
         let Some(failing) = &mut self.writer.failing else { return };
         let excused = match failing.error {
             WriteError::Fault(Fault::Unsettled) => RACES,
-            WriteError::NotStored | WriteError::Failed(_) if is_ethernet => PERSISTENT - 1,
+            WriteError::NotStored | WriteError::Failed(_) if is_off_fabric => PERSISTENT - 1,
             // It may be a rival that is quicker than our read-back.
             WriteError::NotStored => 1,
             _ => 0,

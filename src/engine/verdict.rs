@@ -31,7 +31,8 @@ pub(super) fn rows(device: &Device, context: &Context) -> Vec<Row> {
         let number = if let [only] = ethernet { Some(*only) } else { None };
         return vec![row(number, of_card.unwrap_or((Verdict::Ethernet, None)))];
     }
-    if is_left_alone || device.ports().is_empty() && device.access != Access::ReadOnly || infiniband.is_empty() {
+    let has_unread_ports = device.access == Access::ReadOnly || device.is_board_internal();
+    if is_left_alone || device.ports().is_empty() && !has_unread_ports || infiniband.is_empty() {
         let unknown =
             || unverified(blindness(device, context).unwrap_or_else(|| slow_call(device, context, Reason::NotReadYet)));
         return vec![row(None, of_card.unwrap_or_else(unknown))];
@@ -90,7 +91,9 @@ pub(super) fn is_concluded(device: &Device, context: &Context) -> bool {
 }
 
 fn is_card_concluded(device: &Device, context: &Context) -> bool {
-    let waits_for_success = context.duties.mends && device.is_tended() && !device.is_read_only();
+    let is_excused = device.is_board_internal()
+        && (device.writer.failing.is_some() || device.writer.is_contested() || !device.has_text);
+    let waits_for_success = context.duties.mends && device.is_tended() && !device.is_read_only() && !is_excused;
     if let Some(failing) = &device.unreadable {
         return !waits_for_success && failing.count >= PERSISTENT;
     }
@@ -138,6 +141,9 @@ fn judge_card(device: &Device, context: &Context) -> Option<Judgement> {
     }
     if device.access == Access::SubDevice {
         return Some((Verdict::SubDevice, None));
+    }
+    if device.is_board_internal() {
+        return Some((Verdict::Internal, None));
     }
     if device.is_read_only() {
         return Some((Verdict::ReadOnly, None));
@@ -187,7 +193,7 @@ fn judge_port(device: &Device, port: &Port, context: &Context) -> Judgement {
         State::Down => (Verdict::Down, None),
         State::Init => unverified(Reason::NotActive),
         State::Unreadable(fault) => unverified(Reason::Unreadable(fault.clone())),
-        State::Active(check) => judge_check(device, check, context),
+        State::Active(check) => judge_check(check, context),
     };
     match (judgement, restoring) {
         ((Verdict::Right | Verdict::Down, _), Some(reason)) => unverified(reason),
@@ -196,8 +202,7 @@ fn judge_port(device: &Device, port: &Port, context: &Context) -> Judgement {
     }
 }
 
-fn judge_check(device: &Device, check: &Check, context: &Context) -> Judgement {
-    let is_virtual = device.properties.as_ref().is_some_and(|properties| properties.is_virtual);
+fn judge_check(check: &Check, context: &Context) -> Judgement {
     let next = check.next().map_or(Duration::ZERO, |(_, at)| at.since(context.now));
     match &check.belief {
         Belief::Agrees { .. } => (Verdict::Right, None),
@@ -206,7 +211,7 @@ fn judge_check(device: &Device, check: &Check, context: &Context) -> Judgement {
             let (traps, rewrites) = (check.retries.traps, check.retries.rewrites);
             (Verdict::Stale, Some(Reason::Notifying { traps, rewrites, next }))
         }
-        Belief::Unanswered { error: SaError::NoRecord, .. } if is_virtual => (Verdict::Virtual, None),
+        Belief::Unanswered { error: SaError::VirtualPort, .. } => (Verdict::Virtual, None),
         Belief::Unanswered { error, .. } => unverified(Reason::Sa(error.clone())),
         Belief::Unknown if matches!(check.phase, Phase::Due(Step::Ask, _)) => unverified(Reason::WaitsToAsk(next)),
         Belief::Unknown => unverified(Reason::Asking),

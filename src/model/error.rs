@@ -53,6 +53,8 @@ pub enum SaError {
     /// It answers probes, and drops the query.
     Ignored,
     NoRecord,
+    /// It has no record, and the port is a virtual one, of which it need have none.
+    VirtualPort,
     Busy,
     /// A probe took this long, so we did not add to its queue.
     LongQueue(Duration),

@@ -53,6 +53,7 @@ impl Explain for SaError {
                 "the SA answers other queries but not NodeRecord, as under NVIDIA's enhanced trust model".into()
             }
             SaError::NoRecord => "the SA has no record of this port; look for its GUID in the SM's log".into(),
+            SaError::VirtualPort => "the SA has no record of this port, which is a virtual one".into(),
             SaError::Busy => "the SA says that it is busy; try again later".into(),
             SaError::LongQueue(_) => "the SA has a long queue, which we do not add to; try again later".into(),
             SaError::NoSm(lid) => format!("no SM is running at LID {lid}; start it again, or start a standby"),

@@ -5,6 +5,7 @@ use super::errors::{Explain, span};
 use super::table::place;
 use crate::engine::{LogEntry, LogMessage};
 use crate::model::{PortState, Printable, Text, WriteError};
+use crate::naming::Renumbering;
 use crate::naming::quality::Style;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -41,6 +42,7 @@ pub fn message(message: &LogMessage) -> String {
         LogMessage::AwaitingHost => "the host has no name yet, or only a placeholder; waiting for a real one".into(),
         LogMessage::LostHostname(host) => Note::LostHostname(host.clone()).explain(),
         LogMessage::NameWarning(warning) => warning.explain(),
+        LogMessage::Renumbered(cause) => format!("the numbers of %n have changed, because {}", renumbering(cause)),
 
         LogMessage::Renamed { from } => format!("renamed from {from}"),
         LogMessage::Removed => "removed".into(),
@@ -75,6 +77,19 @@ pub fn message(message: &LogMessage) -> String {
         LogMessage::Stale(text) => format!("the SM still holds \"{text}\"; making it read the card again"),
         LogMessage::Unverified(error) => format!("cannot verify the name: {}", error.explain()),
         LogMessage::CannotTrap(error) => format!("{}; writing the name again", error.explain()),
+    }
+}
+
+fn renumbering(cause: &Renumbering) -> String {
+    const ARRIVING: &str = "while the host's cards were still arriving";
+    match cause {
+        Renumbering::Came(device) => format!("{device} came {ARRIVING}"),
+        Renumbering::Went(device) => format!("{device} went {ARRIVING}"),
+        Renumbering::Renamed(device) => format!("{device} got that name {ARRIVING}"),
+        Renumbering::Openibd(device) => {
+            format!("openibd has numbered the cards ({device} shows its number), and its numbers stand")
+        }
+        Renumbering::Kept(device) => format!("{device} keeps another program's name, which has one of them"),
     }
 }
 
