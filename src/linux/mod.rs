@@ -5,7 +5,6 @@
 
 pub mod calls;
 pub mod clock;
-pub mod device_age;
 pub mod events;
 pub mod lock;
 pub mod log_sink;
@@ -13,7 +12,6 @@ pub mod netlink;
 pub mod notify;
 pub mod pool;
 pub mod process;
-pub mod pulse;
 mod reactor;
 pub mod root;
 pub mod run_dir;

@@ -4,6 +4,7 @@
 
 mod commands;
 mod daemon;
+mod health;
 mod once;
 #[path = "../system/tree.rs"]
 mod tree;

@@ -1,27 +1,33 @@
-//! `health`: whether this host has a lasting fault of its own. It calls no card and sends nothing to the fabric.
+//! `health`: whether the fabric can tell which machine this is.
+//!
+//! It reads the cards' texts itself, which calls no firmware. The daemon's answer, or the lack of one, adds only warnings.
+
+mod own_look;
 
 use std::time::Duration;
 
+use own_look::OwnLook;
+use tokio::time::sleep;
+
 use super::client::Service;
 use super::stdout;
-use crate::app::protocol::{DaemonState, PATIENCE};
+use super::survey::{self, DeviceReading};
+use crate::app::driver::nameless::{self, Card, Expectation, Expected, Kind, NamelessRecord, Standing};
 use crate::config::Sources;
-use crate::engine::Verdict;
-use crate::linux::calls::systemctl;
-use crate::linux::device_age::device_age;
+use crate::linux::clock;
 use crate::linux::pool::Pool;
-use crate::linux::pulse;
-use crate::linux::root::Root;
-use crate::linux::{clock, sysfs};
-use crate::model::{Exit, Fatal, Moment, Text};
-use crate::output::health::{Finding, HostFault};
+use crate::model::{DeviceId, Exit, Fatal, Fault, Text};
+use crate::naming::Hostname;
+use crate::output::health::{Finding, Health};
+use crate::output::prometheus::why_unverifiable;
 
-/// From a host's first device until udev has started the daemon.
-const DAEMON_START: Duration = Duration::from_secs(10);
+/// With no grace, a daemon that has just been started or reloaded still gets this long to write the names.
+const DAEMON_START: Duration = Duration::from_secs(2);
+const LOOK_AGAIN: Duration = Duration::from_millis(250);
 
 #[derive(clap::Args)]
 pub struct Options {
-    /// How long a fault may last; 0 fails for any
+    /// How long a card may fail to identify this host; 0 fails for any warning too
     #[arg(long, value_name = "SECONDS", default_value_t = 900)]
     grace: u32,
 }
@@ -30,70 +36,139 @@ pub async fn run(pool: &Pool, own: Sources, options: &Options) -> Result<Exit, F
     if own.format.is_some() || own.host.is_some() {
         return Err(Fatal::usage("health judges the service as it runs, so it takes no --format and no --host"));
     }
-    let root = pool.root();
-    let devices: Vec<Text> = sysfs::list(root).unwrap_or_default().into_iter().map(|(_, name)| name).collect();
+    let (grace, deadline) = (Duration::from_secs(options.grace.into()), clock::now() + DAEMON_START);
+    let mut health = examine(pool, &own).await;
+    while grace.is_zero() && health.exit(grace) == Exit::Wrong && clock::now() < deadline {
+        sleep(LOOK_AGAIN).await;
+        health = examine(pool, &own).await;
+    }
+    // The exit code drains the node, and a full disk is no cause for that.
+    stdout::print(&health.line(grace)).ok();
+    Ok(health.exit(grace))
+}
+
+async fn examine(pool: &Pool, own: &Sources) -> Health {
+    let mut health = Health::default();
+    let Ok(devices) = survey::list_devices(pool) else {
+        health.add(Finding::NoListing, None);
+        return health;
+    };
     // Nothing starts the daemon on such a host, and it has no name to get wrong.
     if devices.is_empty() {
-        return Ok(Exit::Right);
+        return health;
     }
-    let (fault, since) = match Service::find(root).await {
-        Service::Running(state) => match oldest_fault(&state) {
-            Some((fault, since)) => (fault, Some(since)),
-            None => return Ok(Exit::Right),
-        },
-        Service::Hung | Service::OtherRelease => (HostFault::DaemonHung, pulse::alive_until(root)),
-        Service::Stopped => {
-            let has_bad_settings = Service::Stopped.are_settings_refused(pool, &own).await;
-            (HostFault::NoDaemon { has_bad_settings }, stopped_since(pool, &devices).await)
-        }
+    let mut judge = Judge {
+        record: NamelessRecord::load(pool.root()),
+        kernel: nameless::kernel_hostname(pool.root()),
+        own_look: OwnLook::default(),
     };
-    let age = since.map(|since| clock::now().since(since));
-    let is_lasting = age.unwrap_or_default() >= Duration::from_secs(options.grace.into());
-    stdout::print(&format!("{}\n", Finding { fault, age, is_lasting }))?;
-    Ok(if is_lasting { Exit::Wrong } else { Exit::Right })
+    let own_look = async {
+        let needs_look = devices.iter().any(|device| judge.is_in_doubt(device));
+        if needs_look { OwnLook::take(pool, own, &devices).await } else { OwnLook::default() }
+    };
+    let (service, own_look) = tokio::join!(examine_service(pool, own, &mut health), own_look);
+    judge.own_look = own_look;
+    judge.record.keep_only(devices.iter().map(|device| device.identity.id));
+    for device in &devices {
+        match &device.text {
+            Ok(text) => judge.examine_card(device, text, &mut health),
+            Err(Fault::Unsettled) => {}
+            Err(_) => health.add(Finding::Unreadable, Some(&device.identity.name)),
+        }
+    }
+    // A daemon that answers keeps the record better than we can.
+    if service.state().is_none() {
+        judge.record.save(pool.root());
+    }
+    health
 }
 
-/// What an SM holds, or fails to say, is no fault of this host.
-fn oldest_fault(state: &DaemonState) -> Option<(HostFault, Moment)> {
-    let of_cards = state.snapshot.rows.iter().filter_map(|row| {
-        let fault = match row.verdict {
-            Verdict::WrongCard => HostFault::WrongCard(row.device.clone()),
-            Verdict::NoHostname => HostFault::NoHostname,
-            _ => return None,
-        };
-        Some((fault, row.wrong_since.unwrap_or(state.snapshot.taken_at)))
-    });
-    let of_settings = state.has_refused_reload.then_some((HostFault::RefusedReload, state.snapshot.taken_at));
-    of_cards.chain(of_settings).min_by_key(|(_, since)| *since)
+async fn examine_service(pool: &Pool, own: &Sources, health: &mut Health) -> Service {
+    let service = Service::find(pool.root()).await;
+    match &service {
+        Service::Running(state) => {
+            for row in state.snapshot.rows.iter().filter(|row| why_unverifiable(row).is_some()) {
+                health.add(Finding::Unverifiable, Some(&row.device));
+            }
+        }
+        Service::Hung => health.add(Finding::DaemonHung, None),
+        Service::OtherRelease => health.add(Finding::DaemonOfOtherRelease, None),
+        Service::Stopped => health.add(Finding::DaemonStopped, None),
+    }
+    if service.state().is_some_and(|state| state.has_refused_reload) {
+        health.add(Finding::ReloadRefused, None);
+    } else if service.are_settings_refused(pool, own).await {
+        health.add(Finding::SettingsRefused, None);
+    }
+    service
 }
 
-/// Each source errs on the late side, so that a fault is never taken for older than it is.
-async fn stopped_since(pool: &Pool, devices: &[Text]) -> Option<Moment> {
-    let root = pool.root();
-    let devices_came = first_seen(root, devices);
-    if devices_came.is_some_and(|at| clock::now() < at + DAEMON_START) {
-        return devices_came;
+struct Judge {
+    record: NamelessRecord,
+    kernel: Option<Hostname>,
+    own_look: OwnLook,
+}
+
+impl Judge {
+    /// By what the last daemon wanted, if it has seen the card.
+    fn recorded_standing(&self, id: DeviceId, text: &Text) -> Option<Standing> {
+        let expectation = self.record.expectation.as_ref().filter(|expectation| expectation.cards.contains_key(&id))?;
+        Some(expectation.judge(id, text, self.kernel.as_ref()))
     }
-    if let Some(since) = pulse::alive_until(root) {
-        return Some(since);
+
+    fn is_in_doubt(&self, device: &DeviceReading) -> bool {
+        let Ok(text) = &device.text else { return false };
+        let has_no_name_to_get = self.record.cards.get(&device.identity.id).is_some_and(has_no_name_to_get);
+        !has_no_name_to_get
+            && self.recorded_standing(device.identity.id, text).is_none_or(|standing| standing > Standing::Right)
     }
-    match unit_changed_at(pool).await {
-        None => devices_came,
-        since => since,
+
+    /// A card is nameless only if neither the daemon's settings nor those on disk account for its text.
+    fn standing(&self, id: DeviceId, text: &Text) -> Standing {
+        let judge = |expectation: &Expectation| expectation.judge(id, text, self.kernel.as_ref());
+        match (self.recorded_standing(id, text), &self.own_look.expectation) {
+            (None | Some(Standing::Nameless), Some(own)) => judge(own),
+            (Some(recorded), _) => recorded,
+            (None, None) => judge(&Expectation::default()),
+        }
+    }
+
+    fn examine_card(&mut self, device: &DeviceReading, text: &Text, health: &mut Health) {
+        let (id, name, now) = (device.identity.id, &device.identity.name, clock::now());
+        let standing = self.standing(id, text);
+        let expectation = self.own_look.expectation.as_ref().or(self.record.expectation.as_ref());
+        if standing > Standing::Right
+            && expectation.and_then(|all| all.cards.get(&id)) == Some(&Expected::AwaitsHostname)
+        {
+            health.add(Finding::NoHostname, None);
+        }
+        let card = self.record.cards.entry(id).or_default();
+        card.kind = card.kind.or(self.own_look.properties.get(&id).map(Kind::of));
+        card.observe(text, standing, now);
+        let spell = card.spell.filter(|spell| standing == Standing::Nameless || spell.is_fight(now));
+        match (spell, excuse(card)) {
+            _ if has_no_name_to_get(card) => {}
+            // A spell that begins with this look began at some time before it.
+            (Some(spell), None) => health.add_nameless(name, (spell.since < now).then(|| now.since(spell.since))),
+            (Some(_), Some(why)) => health.add(Finding::Excused(why), Some(name)),
+            (None, _) if standing == Standing::OtherName => health.add(Finding::OtherName, Some(name)),
+            (None, _) => {}
+        }
     }
 }
 
-async fn unit_changed_at(pool: &Pool) -> Option<Moment> {
-    if !systemctl::is_booted(pool.root()) {
-        return None;
-    }
-    let line = pool.run(PATIENCE, |worker| systemctl::show(worker, "StateChangeTimestampMonotonic")).await.ok()??;
-    let microseconds = line.split_once('=')?.1.trim().parse().ok()?;
-    (microseconds > 0).then(|| Moment(Duration::from_micros(microseconds)))
+/// Many Ethernet devices and virtual functions take no name at all, and nothing is amiss with them.
+fn has_no_name_to_get(card: &Card) -> bool {
+    card.takes_no_name() && card.kind.is_some_and(|kind| kind != Kind::Physical)
 }
 
-/// Of the oldest device, and no earlier than the boot, whatever the wall clock has done.
-fn first_seen(root: &Root, devices: &[Text]) -> Option<Moment> {
-    let oldest = devices.iter().filter_map(|device| device_age(root, device)).max()?;
-    Some(Moment(clock::now().0.saturating_sub(oldest)))
+/// Why the card's having no name drains no node.
+fn excuse(card: &Card) -> Option<&'static str> {
+    match card.kind {
+        Some(Kind::Physical) => card.takes_no_name().then_some("refuses every name"),
+        Some(Kind::Ethernet) => Some("Ethernet"),
+        Some(Kind::Virtual) => Some("virtual function"),
+        Some(Kind::BoardInternal) => Some("internal port"),
+        None => Some("not identified"),
+    }
 }
