@@ -72,6 +72,7 @@ impl NamelessRecord {
         self.keep_only(snapshot.rows.iter().map(|row| row.id));
         for row in &snapshot.rows {
             let card = self.cards.entry(row.id).or_default();
+            card.kind = engine.properties(row.id).map(Kind::of).or(card.kind);
             card.has_refused_write |= is_refusing(row);
             card.has_taken_write |= row.wanted.is_some() && row.wanted == row.card
                 || row.actions.renames > 0
