@@ -48,17 +48,17 @@ impl AdapterPort {
 
     fn judge(node: &Node, is_shared: bool, answer: Option<&Option<Text>>, criteria: &Criteria) -> AdapterPort {
         let ignored = criteria.ignored.has(node.guid, &node.name);
+        let mut problems = quality::problems(&node.name, &criteria.placeholders);
+        let is_nameless = problems.iter().any(|problem| problem.is_nameless());
+        let host_at_sm = if is_nameless { None } else { criteria.host_in(&node.name) };
         let own_name = answer.and_then(Option::as_ref).filter(|&own| !ignored && *own != node.name);
-        let is_nameless = |name| quality::is_nameless(name, &criteria.placeholders);
-        let mut problems = Vec::new();
-        if !ignored {
-            problems = quality::problems(&node.name, &criteria.placeholders);
-            if is_shared && !problems.iter().any(|problem| problem.is_nameless()) {
-                problems.insert(0, Problem::Duplicate);
-            }
-            problems.extend(own_name.map(|_| Problem::Stale));
-            problems.extend((answer == Some(&None)).then_some(Problem::Unanswered));
+        let own_host = own_name.and_then(|name| criteria.host_of(name));
+        if is_shared && !is_nameless {
+            problems.insert(0, Problem::Duplicate);
         }
+        problems.extend(own_name.map(|_| Problem::Stale));
+        problems.extend((answer == Some(&None)).then_some(Problem::Unanswered));
+        let has_lost_name = own_name.is_some() && own_host.is_none() && !is_nameless;
         let name = node.name.to_string_lossy().into_owned();
         AdapterPort {
             lid: node.lid,
@@ -69,12 +69,12 @@ impl AdapterPort {
             mapped_name: criteria.node_name_map.name_of(node.guid).filter(|&mapped| mapped != name).map(str::to_owned),
             name,
             // A card that was reset has lost the host that the SM still knows.
-            host: own_name.into_iter().chain([&node.name]).find_map(|name| criteria.host_of(name)),
+            host: own_host.or(host_at_sm),
             probable_host: None,
-            problems,
+            problems: if ignored { Vec::new() } else { problems },
             ignored,
             peer: None,
-            has_lost_name: own_name.is_some_and(is_nameless) && !is_nameless(&node.name),
+            has_lost_name,
         }
     }
 }

@@ -43,15 +43,20 @@ impl Default for Criteria {
 impl Criteria {
     /// The host that a name identifies, spelt as in the user's list if it is in one.
     pub fn host_of(&self, name: &Text) -> Option<String> {
-        if quality::is_nameless(name, &self.placeholders) {
-            return None;
-        }
+        if quality::is_nameless(name, &self.placeholders) { None } else { self.host_in(name) }
+    }
+
+    /// The same for a name that is known to identify one.
+    pub(super) fn host_in(&self, name: &Text) -> Option<String> {
         let text = name.to_string_lossy();
+        let first = quality::host_words(&text).next()?;
         // A name of another format may fit ours by chance, as `mlx5_0 gpu7` fits `%h %d`.
-        let by_format = self.host_words.host_in(&text).filter(|&host| quality::host_words(host).eq([host]));
-        let mut words = quality::host_words(&text).chain(by_format);
-        let listed = words.find_map(|word| self.lists().find_map(|list| list.publisher_of(word)));
-        listed.or(by_format).or_else(|| quality::host_words(&text).next()).map(str::to_owned)
+        let is_host = |&host: &&str| host == first || quality::host_words(host).eq([host]);
+        let likeliest = self.host_words.host_in(&text).filter(is_host).unwrap_or(first);
+        let listed = self
+            .lists()
+            .find_map(|list| quality::host_words(&text).chain([likeliest]).find_map(|word| list.publisher_of(word)));
+        Some(listed.unwrap_or(likeliest).to_owned())
     }
 
     pub fn lists(&self) -> impl Iterator<Item = &Expected> {

@@ -19,10 +19,11 @@ pub fn is_device(word: &str) -> bool {
 /// Whether no host would be called so. `ibs1` and `qib0` are devices, and could be hosts too.
 pub fn is_no_host(word: &str) -> bool {
     let is_guid = word.strip_prefix("0x").is_some_and(is_guid_digits);
-    let shape = word.replace(|character: char| character.is_ascii_hexdigit(), "0");
+    let is_pci_address =
+        word.bytes().map(|byte| if byte.is_ascii_hexdigit() { b'0' } else { byte }).eq(*b"0000:00:00.0");
     // That is what systemd makes of %d in a unit.
     let is_credentials = word.starts_with("/run/credentials/");
-    is_openibd(word) || is_surely_device(word) || is_guid || is_credentials || shape == "0000:00:00.0"
+    is_openibd(word) || is_surely_device(word) || is_guid || is_credentials || is_pci_address
 }
 
 /// The `node07` of `node07-mlx5_0` and of `node07:HCA-1`.
@@ -37,9 +38,10 @@ pub fn is_numbered(word: &str, prefix: &str) -> bool {
 
 fn is_surely_device(word: &str) -> bool {
     const KERNEL_PREFIXES: [&str; 8] = ["mlx4_", "mlx5_", "mlx5_bond_", "mlx5_ib", "hfi1_", "mthca", "bnxt_re", "efa_"];
+    const UDEV_FIELDS: [&str; 15] =
+        ["x", "ps", "psf", "psfv", "psfS", "sf", "sfv", "sfS", "Pps", "Ppsf", "Ppsfv", "PpsfS", "Ps", "Psf", "Psfv"];
     KERNEL_PREFIXES.iter().any(|prefix| is_numbered(word, prefix))
-        || matches!(udev_fields(word).as_deref(), Some("x" | "ps" | "psf" | "psfv" | "psfS" | "sf" | "sfv" | "sfS"))
-        || matches!(udev_fields(word).as_deref(), Some("Pps" | "Ppsf" | "Ppsfv" | "PpsfS" | "Ps" | "Psf" | "Psfv"))
+        || udev_fields(word).is_some_and(|fields| UDEV_FIELDS.contains(&fields.as_str()))
 }
 
 /// The letters of `ibP2p3s0f1`, after the protocol. rdma-core's udev rule uses `P` for the PCI domain, `p` the bus,

@@ -34,7 +34,10 @@ exits 0 follow_recipe /audit.md "Saving a node-name-map"
 expect 21 grep -c '^0x[0-9a-f]\{16\} "[^"]*"$' node-name-map
 tune good "description=$FACTORY_NAME"
 lacks gpu001 ibnetdiscover
-matches '"H-.*# "gpu001 mlx5_0"' follow_recipe /audit.md "Saving a node-name-map" 2
+echo "$(fact nameless guid) \"old1 mlx5_0\"" >>node-name-map
+exits 1 follow_recipe /audit.md "Saving a node-name-map" 2
+matches '"H-.*# "gpu001 mlx5_0"' last_output
+matches '^ +the map says that it was "old1 mlx5_0"$' last_output
 tune good "description=gpu001 mlx5_0"
 
 # clush is given a list, or is not run.

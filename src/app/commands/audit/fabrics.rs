@@ -120,10 +120,12 @@ impl<'a> FabricReader<'a> {
     }
 
     async fn locate(&mut self, audit: &mut Audit, ways_in: Vec<LocalPort>, records: &[FabricRecords]) {
-        let subjects = ways_in.into_iter().zip(audit.fabrics.iter().map(|fabric| fabric.lids_of_findings())).collect();
+        let fabrics = audit.fabrics.iter_mut().zip(records).zip(ways_in);
+        let fabrics: Vec<_> = fabrics.filter(|((fabric, _), _)| !fabric.findings.is_empty()).collect();
+        let subjects = fabrics.iter().map(|((fabric, _), port)| (port.clone(), fabric.lids_of_findings())).collect();
         let cables = ask_all(self.pool, subjects, TABLE_TIMEOUT, |sa, lids| sa.cables(lids));
         let cables = self.progress.during("looking up switch ports", cables).await;
-        for ((fabric, records), cables) in audit.fabrics.iter_mut().zip(records).zip(cables) {
+        for (((fabric, records), _), cables) in fabrics.into_iter().zip(cables) {
             match cables {
                 Ok(cables) => fabric.locate(&records.nodes, &cables, &self.criteria.node_name_map),
                 Err(error) => fabric.notes.push(FabricNote::NoCables(error)),
