@@ -1,10 +1,10 @@
 //! Judging each port of each adapter, and finding out whose it is. Both take all fabrics together.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use serde::Serialize;
 
-use super::adapters::{adapter_ports, judged_adapters};
+use super::adapters::adapter_ports;
 use super::criteria::Criteria;
 use super::expected::is_same_host;
 use super::host_list::is_hostname;
@@ -83,28 +83,31 @@ impl AdapterPort {
 pub(super) fn judge_all(fabrics: &[FabricRecords], criteria: &Criteria) -> Vec<Vec<AdapterPort>> {
     // `None` is a name that several adapters have. A two-port card is one adapter, even on two fabrics.
     let mut only_adapters = HashMap::<&Text, Option<Guid>>::new();
-    for node in fabrics.iter().flat_map(|fabric| judged_adapters(&fabric.nodes, &criteria.ignored)) {
+    let nodes: Vec<Vec<&Node>> = fabrics.iter().map(|fabric| adapter_ports(&fabric.nodes).collect()).collect();
+    for node in nodes.iter().flatten().filter(|node| !criteria.ignored.has(node.guid, &node.name)) {
         only_adapters.entry(&node.name).or_insert(Some(node.guid)).take_if(|guid| *guid != node.guid);
     }
-    let judge_fabric = |fabric: &FabricRecords| {
+    let judge_fabric = |(fabric, nodes): (&FabricRecords, Vec<&Node>)| {
         let judge = |node: &Node| {
             let is_shared = only_adapters.get(&node.name) == Some(&None);
             AdapterPort::judge(node, is_shared, fabric.own_names.answers.get(&node.guid), criteria)
         };
-        adapter_ports(&fabric.nodes).map(judge).collect()
+        nodes.into_iter().map(judge).collect()
     };
-    let mut ports: Vec<Vec<AdapterPort>> = fabrics.iter().map(judge_fabric).collect();
-    let card_hosts = card_hosts(ports.iter().flatten());
+    let mut ports: Vec<Vec<AdapterPort>> = fabrics.iter().zip(nodes).map(judge_fabric).collect();
+    let card_hosts = card_hosts(&ports);
     for port in ports.iter_mut().flatten().filter(|port| port.host.is_none()) {
         port.probable_host = probable_host(port, &card_hosts, criteria);
     }
     ports
 }
 
-/// By the system image GUID, which a card's functions share, the hosts that their names identify.
-fn card_hosts<'a>(ports: impl Iterator<Item = &'a AdapterPort>) -> HashMap<Guid, String> {
+/// For each card with a nameless function, the host that its other functions name. They share a system image GUID.
+fn card_hosts(fabrics: &[Vec<AdapterPort>]) -> HashMap<Guid, String> {
+    let ports = || fabrics.iter().flatten().filter(|port| port.system_guid != Guid(0));
+    let cards: HashSet<Guid> = ports().filter(|port| port.host.is_none()).map(|port| port.system_guid).collect();
     let mut hosts = HashMap::<Guid, Vec<&str>>::new();
-    for port in ports.filter(|port| port.system_guid != Guid(0)) {
+    for port in ports().filter(|port| cards.contains(&port.system_guid)) {
         hosts.entry(port.system_guid).or_default().extend(port.host.as_deref());
     }
     // The functions of a multi-host card disagree, and so do virtual functions in virtual machines.

@@ -8,7 +8,7 @@ use crate::wire::node_record::{Node, NodeKind};
 
 /// One record for each port of the nodes that a host should have named. An XDR port may have one for each plane.
 pub(super) fn adapter_ports(nodes: &[Node]) -> impl Iterator<Item = &Node> {
-    let mut seen = HashSet::new();
+    let mut seen = HashSet::with_capacity(nodes.len());
     let is_adapter = |node: &&Node| node.kind == NodeKind::Adapter && !quality::is_aggregation_node(&node.name);
     nodes.iter().filter(is_adapter).filter(move |node| seen.insert((node.guid, node.port_guid, node.lid)))
 }

@@ -86,8 +86,7 @@ pub fn is_nameless(name: &Text, placeholders: &[String]) -> bool {
 /// With one space between. NVIDIA's Topograph, which builds a scheduler's topology from `ibnetdiscover`, drops an
 /// adapter with any other name. That is worth a note and no more.
 pub fn is_two_words(name: &Text) -> bool {
-    let text = name.to_string_lossy();
-    text.trim().split_once(' ').is_some_and(|(host, card)| ![host, card].concat().contains(char::is_whitespace))
+    name.to_string_lossy().trim().chars().filter(|character| character.is_whitespace()).eq([' '])
 }
 
 /// The words that could name the host, the likeliest first.

@@ -79,6 +79,7 @@ pub enum NodeKind {
 
 /// What a record says, as values. An adapter has one for each port that is on the fabric.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(from = "PackedNode", into = "PackedNode")]
 pub struct Node {
     pub kind: NodeKind,
     pub guid: Guid,
@@ -88,6 +89,21 @@ pub struct Node {
     pub port: u8,
     pub lid: u16,
     pub name: Text,
+}
+
+/// How a worker hands over a table of thousands. With field names and GUIDs as text, that costs more than the query.
+type PackedNode = (NodeKind, u64, u64, u64, u8, u16, Text);
+
+impl From<Node> for PackedNode {
+    fn from(node: Node) -> PackedNode {
+        (node.kind, node.guid.0, node.system_guid.0, node.port_guid.0, node.port, node.lid, node.name)
+    }
+}
+
+impl From<PackedNode> for Node {
+    fn from((kind, guid, system_guid, port_guid, port, lid, name): PackedNode) -> Node {
+        Node { kind, guid: Guid(guid), system_guid: Guid(system_guid), port_guid: Guid(port_guid), port, lid, name }
+    }
 }
 
 impl Node {

@@ -68,7 +68,7 @@ fn bad_usage_is_refused_before_any_fabric_is_asked() {
         ("--expect=Makefile", "write @Makefile"),
         ("--expect=lists/gpus", "write @FILE"),
         ("--expect=@-", "standard input, line 2: this looks like a table"),
-        ("--expect=@/dev/zero", "it is larger than"),
+        ("--expect=@/dev/zero", "larger than 16 MiB"),
         ("cn[1-4],-cn4", "write cn[1-4]!cn4"),
         ("--node-name-map=/no/such/file", "cannot read /no/such/file"),
         ("--node-name-map=Cargo.toml", r#"Cargo.toml, line 1: "[package]" is not a GUID"#),

@@ -55,7 +55,7 @@ pub fn node_name_map(path: &Path) -> Result<NodeNameMap, Fatal> {
 }
 
 fn read_file(path: &Path) -> io::Result<String> {
-    read(files::read_at_start(path)?.as_slice())
+    files::open_at_start(path).and_then(read)
 }
 
 /// A comment may be in any encoding that keeps ASCII as it is.

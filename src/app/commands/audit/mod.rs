@@ -9,7 +9,7 @@ use std::path::PathBuf;
 
 use self::fabrics::FabricReader;
 use super::client::Service;
-use super::stdout;
+use super::{stdout, textfile};
 use crate::analysis::audit::Audit;
 use crate::analysis::criteria::Criteria;
 use crate::analysis::expected::Expected;
@@ -56,6 +56,10 @@ pub struct Options {
     /// Print counts by fabric and problem, for node_exporter's textfile collector
     #[arg(long, conflicts_with = "json")]
     prometheus: bool,
+
+    /// With --prometheus: replace FILE with the metrics, whole or not at all
+    #[arg(long, value_name = "FILE", requires = "prometheus")]
+    textfile: Option<PathBuf>,
 }
 
 pub async fn run(pool: &Pool, own: Sources, options: &Options) -> Result<Exit, Fatal> {
@@ -84,6 +88,10 @@ pub async fn run(pool: &Pool, own: Sources, options: &Options) -> Result<Exit, F
         own_adapters: host.adapters.clone(),
     };
     let audit = FabricReader::new(pool, &criteria, options.ask_nodes).audit(host).await;
+    if let Some(path) = &options.textfile {
+        // The file holds the verdict.
+        return textfile::write(path, &output::audit::metrics(&audit)).map(|()| Exit::Right);
+    }
     print(&audit, &criteria, options)?;
     Ok(audit.verdict)
 }
