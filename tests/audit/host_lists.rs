@@ -62,8 +62,8 @@ fn bad_usage_is_refused_before_any_fabric_is_asked() {
     std::fs::write(&file, "gpu01\ngpu[9-\x1b]\n").unwrap();
     let from_file = format!("--expect=@{}", file.path().display());
     for (argument, cause) in [
-        ("--format=%h", "neither --format nor --host"),
-        ("--host=n1", "neither --format nor --host"),
+        ("--format=%h", "unexpected argument '--format'"),
+        ("--host=n1", "unexpected argument '--host'"),
         ("--expect=hosts.txt", "write @hosts.txt"),
         ("--expect=Makefile", "write @Makefile"),
         ("--expect=lists/gpus", "write @FILE"),
@@ -82,6 +82,8 @@ fn bad_usage_is_refused_before_any_fabric_is_asked() {
         let said = String::from_utf8_lossy(&run.get_output().stderr).into_owned();
         assert!(said.contains(cause), "{said}");
     }
+    let before_command = cargo_bin_cmd!().args(["--host=n1", "audit"]).assert().code(2);
+    before_command.stderr("nodedescd: audit names no device, so it takes neither --format nor --host\n");
 }
 
 #[test]
