@@ -66,7 +66,7 @@ impl<'a> Queries<'a> {
     /// What the SA holds as this port's node description.
     pub fn own_name(&mut self) -> Result<Answer<Text>, SaError> {
         let port = self.port;
-        self.inquire(Inquiry::for_own_record(self.plan), |sa, request, transaction| {
+        let answer = self.inquire(Inquiry::for_own_record(self.plan), |sa, request, transaction| {
             let node_guid = (request != SaRequest::LooserQuery).then_some(port.port.adapter.properties.guid);
             match sa.exchange(&NodeRecord::request(node_guid, port.guid, transaction), SA_TIMEOUT, Node::from_reply) {
                 Ok(node) if node.port_guid == port.guid => Ok(node.name),
@@ -77,7 +77,9 @@ impl<'a> Queries<'a> {
                 }
                 Err(error) => Err(error),
             }
-        })
+        });
+        answer
+            .map_err(|error| if error == SaError::NoRecord && port.is_virtual() { SaError::VirtualPort } else { error })
     }
 
     /// This port's, as the SM has it.

@@ -70,6 +70,11 @@ matches 'PCIe x4 at 32 GT/s between 0000:26:00.0 and 0000:25:01.0 trained low' c
 expect 1 grep -c PCIe abnormal
 expect '' tr -d '\n -~' < <(last_output)
 
+# A fleet's alert needs no --verbose, and passes over the slot's limit.
+expect 1 metric 'pcie_degraded{device="old_card"}'
+expect 0 metric 'pcie_degraded{device="old_switch"}'
+expect 2 grep -c '^nodedescd_pcie_below_best.* 1$' < <(nodedescd status --verbose --prometheus)
+
 # Without the SA, the kernel still knows the rate.
 exits 3 as_nobody nodedescd status --verbose
 matches 'port 1 +1x SDR$' last_output
