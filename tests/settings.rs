@@ -95,6 +95,20 @@ fn the_flag_beats_the_variable_and_that_beats_the_file() {
 }
 
 #[test]
+fn a_files_format_that_is_overridden_is_warned_of() {
+    let warnings = |file: &str, variable: Option<&str>, format: Option<&str>| {
+        let (variable, format) = (variable.map(str::to_owned), format.map(str::to_owned));
+        Sources { file: file.to_owned(), variable, format, ..Sources::default() }.settings().unwrap().1.join("\n")
+    };
+    let overridden = r#"the format "%h HCA-%n" in /etc/nodedescd.toml is overridden by "%h %d" from "#;
+    assert!(warnings(CLEAN, Some("%h %d"), None).starts_with(&format!("{overridden}RDMA_NDD_ND_FORMAT; ")));
+    assert_eq!(warnings(CLEAN, Some("%H %d"), Some("%h %d")), format!("{overridden}--format"));
+    assert!(warnings("format = '%h %d'", Some("%H %d"), None).contains("is overridden"));
+    assert_eq!(warnings(CLEAN, Some("%h HCA-%n"), None) + &warnings("mend = false", Some("%H %d"), None), "");
+    assert!(warnings("placeholders = ['ip-[']", None, None).starts_with(r#"placeholders: "ip-[" is not taken for a"#));
+}
+
+#[test]
 fn a_doubtful_variable_is_taken_with_a_warning() {
     for (variable, warning) in [("/root %d", "write %%h"), ("%h %q%d", "%q is not a format code")] {
         let (_, warnings) = Sources { variable: Some(variable.to_owned()), ..Sources::default() }.settings().unwrap();

@@ -34,8 +34,13 @@ struct File {
     device: Vec<Spanned<DeviceRule>>,
 }
 
+pub struct Parsed {
+    pub settings: Settings,
+    pub has_format: bool,
+}
+
 /// An error names its line.
-pub fn parse(text: &str) -> Result<Settings, String> {
+pub fn parse(text: &str) -> Result<Parsed, String> {
     let flaw_at = |offset: usize, message: &str| flaw(text, offset, message);
     let file: File =
         toml::from_str(text).map_err(|error| flaw_at(error.span().map_or(0, |span| span.start), error.message()))?;
@@ -62,8 +67,8 @@ pub fn parse(text: &str) -> Result<Settings, String> {
         (None, Some(path)) => HostSource::File(path.into_inner()),
         (None, None) => HostSource::Kernel,
     };
-    let default = Settings::default();
-    Ok(Settings {
+    let (default, has_format) = (Settings::default(), file.format.is_some());
+    let settings = Settings {
         rules: Rules {
             format: file.format.unwrap_or_default(),
             devices: file.device.into_iter().map(Spanned::into_inner).collect(),
@@ -82,7 +87,8 @@ pub fn parse(text: &str) -> Result<Settings, String> {
             Some(0) => Verify::Never,
             Some(seconds) => Verify::Every(Duration::from_secs(seconds.into())),
         },
-    })
+    };
+    Ok(Parsed { settings, has_format })
 }
 
 pub fn host_label(label: &str, placeholders: &[String]) -> Result<HostSource, String> {

@@ -5,4 +5,4 @@ mod settings;
 mod sources;
 
 pub use settings::{HostSource, Settings, Verify};
-pub use sources::{FORMAT_VARIABLE, Sources};
+pub use sources::{FORMAT_VARIABLE, FormatSource, Sources};

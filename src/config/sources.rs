@@ -4,18 +4,16 @@ use std::fmt::Display;
 use std::io;
 use std::path::{Path, PathBuf};
 
-use serde::{Deserialize, Serialize};
-
-use super::file;
+use super::file::{self, Parsed};
 use super::settings::Settings;
-use crate::model::Fatal;
-use crate::naming::{Format, FormatError};
+use crate::model::{Fatal, Printable, cut};
+use crate::naming::{Format, FormatError, hostname};
 
 const DEFAULT_PATH: &str = "/etc/nodedescd.toml";
 pub const FORMAT_VARIABLE: &str = "RDMA_NDD_ND_FORMAT";
 
 /// Everything that settings are made from. The daemon tells its own, so that commands want what it wants.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Sources {
     /// From `--config`.
     pub path: Option<PathBuf>,
@@ -25,6 +23,14 @@ pub struct Sources {
     pub format: Option<String>,
     /// From `--host`.
     pub host: Option<String>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum FormatSource {
+    Default,
+    File,
+    Variable,
+    CommandLine,
 }
 
 impl Sources {
@@ -46,10 +52,14 @@ impl Sources {
         Ok(Sources { file, ..self.clone() })
     }
 
-    /// The settings, and warnings about a variable that rdma-ndd would take without a word.
+    /// The settings, and warnings about whatever in them does not do what it seems to.
     pub fn settings(&self) -> Result<(Settings, Vec<String>), Fatal> {
-        let mut settings = file::parse(&self.file).map_err(|flaw| self.flaw_of_file(flaw))?;
-        let mut warnings = Vec::new();
+        let Parsed { mut settings, has_format } = file::parse(&self.file).map_err(|flaw| self.flaw_of_file(flaw))?;
+        let files_format = has_format.then(|| settings.rules.format.clone());
+        let mut warnings = Vec::from_iter(settings.placeholders.iter().find_map(|entry| {
+            let flaw = hostname::flaw_of_placeholder(entry)?;
+            Some(format!("placeholders: \"{}\" is not taken for a pattern: {flaw}", Printable(cut(entry, 64))))
+        }));
         if let Some(label) = &self.host {
             settings.host = file::host_label(label, &settings.placeholders)
                 .map_err(|flaw| Fatal::usage(format!("--host {flaw}")))?;
@@ -71,7 +81,35 @@ impl Sources {
             }
             settings.rules.format = format;
         }
+        if let Some(ignored) = files_format.filter(|format| *format != settings.rules.format) {
+            warnings.push(self.overriding(&ignored, &settings.rules.format));
+        }
         Ok((settings, warnings))
+    }
+
+    /// Where the format of a device with no format of its own comes from.
+    pub fn format_source(&self) -> FormatSource {
+        match (&self.format, &self.variable) {
+            (Some(_), _) => FormatSource::CommandLine,
+            (None, Some(_)) => FormatSource::Variable,
+            (None, None) if file::parse(&self.file).is_ok_and(|parsed| parsed.has_format) => FormatSource::File,
+            (None, None) => FormatSource::Default,
+        }
+    }
+
+    fn overriding(&self, ignored: &Format, format: &Format) -> String {
+        let (source, remedy) = match self.format {
+            Some(_) => ("--format", ""),
+            None => (
+                FORMAT_VARIABLE,
+                "; to use the file's, unset the variable (`systemctl cat rdma-ndd` shows where the service gets it) \
+                 and restart the service",
+            ),
+        };
+        format!(
+            "the format \"{ignored}\" in {} is overridden by \"{format}\" from {source}{remedy}",
+            self.path().display()
+        )
     }
 
     fn flaw_of_file(&self, flaw: impl Display) -> Fatal {

@@ -1,5 +1,7 @@
 //! The format language: `%h %d` and its kin.
 
+use std::fmt;
+
 use serde::Deserialize;
 
 /// Sixteen times what a name holds.
@@ -99,6 +101,22 @@ fn code(letter: Option<char>) -> Result<Piece, FormatError> {
         'p' => Ok(Piece::PciAddress),
         '%' => Err(FormatError::DoubledPercent),
         other => Err(FormatError::UnknownCode(other)),
+    }
+}
+
+impl fmt::Display for Format {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.0.iter().try_for_each(|piece| {
+            f.write_str(match piece {
+                Piece::Literal(text) => text,
+                Piece::Host => "%h",
+                Piece::FullHost => "%H",
+                Piece::Device => "%d",
+                Piece::Number => "%n",
+                Piece::Guid => "%g",
+                Piece::PciAddress => "%p",
+            })
+        })
     }
 }
 
