@@ -54,10 +54,6 @@ fn plan(format: &str, host: &str, devices: &[&str]) -> Plan {
     plan_with(&Rules { format: Format::lenient(format).0, devices: Vec::new() }, host, devices)
 }
 
-fn warnings_of(plan: &Plan) -> BTreeSet<NameWarning> {
-    naming::warnings(&plan.wanted, plan.is_shortened)
-}
-
 fn texts(plan: &Plan) -> Vec<String> {
     let text = |wanted: &Wanted| match wanted {
         Wanted::Text(text) => text.as_str().to_owned(),
@@ -218,7 +214,7 @@ fn a_hosts_words_hold_each_shortened_form_that_is_published() {
 fn a_name_of_63_bytes_is_left_whole() {
     let host = "h".repeat(56);
     let plan = plan("%h %d", &host, &["mlx5_0"]);
-    assert_eq!((texts(&plan), warnings_of(&plan)), (vec![format!("{host} mlx5_0")], BTreeSet::new()));
+    assert_eq!((texts(&plan), plan.warnings), (vec![format!("{host} mlx5_0")], BTreeSet::new()));
 }
 
 #[test]
@@ -227,6 +223,27 @@ fn a_shortened_name_stays_the_same_from_release_to_release_and_as_cards_come() {
     let short = "gpu-worker-pool-eu-west-1a--511b2758aef7";
     assert_eq!(names("%h %d", host, &["mlx5_0"]), [format!("{short} mlx5_0")]);
     assert_eq!(names("%h %d", host, &["mlx5_0", "ibp175s0f1v12"])[0], format!("{short} mlx5_0"));
+}
+
+#[test]
+fn a_device_whose_name_is_too_long_gets_no_other_cards_name_shortened() {
+    let host = "h".repeat(54);
+    let names = names("%h %d", &host, &["mlx5_0", "rxe-with-a-long-name"]);
+    assert!(names[0] == format!("{host} mlx5_0") && names[1].len() <= 63, "{names:?}");
+}
+
+#[test]
+fn sub_functions_do_not_share_their_cards_pci_address() {
+    let devices = ["", "/mlx5_core.sf.2", "/mlx5_core.sf.3"].into_iter().zip(0..).map(|(below, number)| {
+        let (identity, properties) = device(0, &format!("mlx5_{number}"));
+        let parent = Text::new(format!("pci0000:3a/0000:3a:00.0/0000:3b:00.0{below}/infiniband"));
+        (Identity { parent, ..identity }, properties)
+    });
+    let devices: Vec<(Identity, Properties)> = devices.collect();
+    let candidates =
+        devices.iter().map(|(identity, properties)| Candidate { identity, properties: Some(properties), number: None });
+    let plan = naming::plan(&rules("format = '%h %p'"), Hostname::real("n", &[]).as_ref(), &Vec::from_iter(candidates));
+    assert_eq!(texts(&plan), ["n 0000:3b:00.0", "n mlx5_1", "n mlx5_2"]);
 }
 
 #[test]
@@ -244,13 +261,14 @@ fn one_devices_long_format_cuts_no_other_format() {
 
 #[test]
 fn troublesome_names_are_warned_of() {
-    let warnings = |format| Vec::from_iter(warnings_of(&plan(format, "n", &["a", "b"])));
+    let warnings = |format| Vec::from_iter(plan(format, "n", &["a", "b"]).warnings);
     assert_eq!(warnings("%h %d"), []);
     assert_eq!(warnings("%h-%d"), [NameWarning::NotTwoWords]);
     assert_eq!(warnings("\"%h %d\""), [NameWarning::Quotes]);
     assert_eq!(warnings("localhost %d"), [NameWarning::Nameless]);
     assert_eq!(warnings("%h %d "), [NameWarning::StrayBlank]);
     assert_eq!(warnings("%h HCA-1"), [NameWarning::Duplicate]);
+    assert_eq!(plan("%h HCA-1", "n", &["a", "rxe0"]).warnings, BTreeSet::new());
     assert_eq!(warnings(&format!("%h {}%d", "x".repeat(70))), [NameWarning::Shortened]);
 }
 
@@ -274,7 +292,7 @@ proptest! {
     #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Default::default() })]
 
     #[test]
-    fn long_names_stay_distinct_keep_the_device_and_share_a_first_word(
+    fn long_names_stay_distinct_keep_the_device_and_depend_on_no_other_device(
         stem in "[a-zé東]{1,60}",
         domain in "[a-z]{1,40}",
         format in prop::sample::select(vec!["%h %d", "%H %d", "%h-ib %d", "%h a-long-fixed-text-of-a-good-many-bytes-as-sites-have-%d"]),
@@ -283,10 +301,9 @@ proptest! {
         let devices: Vec<&str> = devices.iter().map(String::as_str).collect();
         let mut all = BTreeSet::new();
         for host in [format!("{stem}1.{domain}"), format!("{stem}2.{domain}")] {
-            let names = names(format, &host, &devices);
-            for (name, device) in names.iter().zip(&devices) {
+            for (name, device) in names(format, &host, &devices).iter().zip(&devices) {
                 prop_assert!(name.len() <= 63 && name.ends_with(device), "{name}");
-                prop_assert_eq!(name.split(' ').next(), names[0].split(' ').next());
+                prop_assert_eq!(name, &names(format, &host, &[device])[0]);
                 prop_assert!(all.insert(name.clone()), "{name} comes twice");
             }
         }

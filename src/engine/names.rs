@@ -1,15 +1,22 @@
 //! Which name each of a host's devices should have: the hostname, the numbers of `%n`, and what is remembered of both.
 
+mod own_texts;
+
 use std::collections::{BTreeMap, BTreeSet};
+use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
+use self::own_texts::OwnTexts;
 use super::context::Context;
 use super::device::{Access, Device};
 use super::log::LogMessage;
 use crate::config::Settings;
 use crate::model::{DeviceId, Text};
-use crate::naming::{self, Candidate, Choice, Claimant, Hostname, NameWarning, Numbering, Wanted};
+use crate::naming::{self, Candidate, Claimant, Hostname, NameWarning, Numbering, Renumbering, Wanted};
+
+/// A script that numbers the cards in its own way has reached the others by then.
+const SCRIPT_TIME: Duration = Duration::from_secs(2);
 
 /// Boxed, since a map that grows at one end leaves half of its slots empty.
 pub(super) type Devices = BTreeMap<DeviceId, Box<Device>>;
@@ -20,8 +27,8 @@ pub struct Memory {
     /// The last real hostname.
     pub host: Option<Hostname>,
     pub read_only: BTreeSet<DeviceId>,
-    /// With `mend` off: the last name that we gave each card, which stays ours to replace.
-    pub own_texts: BTreeMap<DeviceId, Text>,
+    /// The names that we have given, which are ours to replace even if `mend` is off by then.
+    pub own_texts: OwnTexts,
     pub numbering: Numbering,
 }
 
@@ -44,7 +51,7 @@ pub(super) struct Names {
     numbering: Numbering,
     /// What another engine knew of devices that we have yet to see.
     read_only: BTreeSet<DeviceId>,
-    own_texts: BTreeMap<DeviceId, Text>,
+    own_texts: OwnTexts,
     awaits_host: bool,
     /// The flaws of the names as they are planned now.
     warnings: BTreeSet<NameWarning>,
@@ -82,25 +89,26 @@ impl Names {
         if self.read_only.remove(&id) {
             device.access = Access::ReadOnly;
         }
-        device.writer.own_text = self.own_texts.remove(&id);
+        device.writer.own_texts = self.own_texts.take(&device.identity, &device.writer.text);
     }
 
     /// Keeps what will be of use if a device that has gone comes back.
-    #[allow(dead_code)]
     pub fn remember(&mut self, device: &Device) {
-        self.own_texts.remove(&device.identity.id);
+        self.own_texts.add(&device.identity, device.writer.texts_to_remember());
     }
 
-    pub fn memory(&self, devices: &Devices, context: &Context) -> Memory {
-        let mut memory =
-            Memory { host: self.hostname.host().cloned(), numbering: self.numbering.clone(), ..Memory::default() };
+    pub fn memory(&self, devices: &Devices, _: &Context) -> Memory {
+        let mut memory = Memory {
+            host: self.hostname.host().cloned(),
+            read_only: BTreeSet::new(),
+            own_texts: self.own_texts.clone(),
+            numbering: self.numbering.clone(),
+        };
         for (&id, device) in devices {
             if device.is_read_only() {
                 memory.read_only.insert(id);
             }
-            if let (Some(text), false) = (&device.writer.own_text, context.settings.mend) {
-                memory.own_texts.insert(id, text.clone());
-            }
+            memory.own_texts.add(&device.identity, device.writer.texts_to_remember());
         }
         memory
     }
@@ -142,12 +150,14 @@ impl Names {
             properties: device.properties.as_ref(),
             number: self.numbering.number_of(device.identity.id),
         });
-        let plan = naming::plan(&context.settings.rules, self.hostname.host(), &candidates.collect::<Vec<_>>());
-        let warnings = naming::warnings(&plan.wanted, plan.is_shortened);
-        warnings
-            .difference(&self.warnings)
-            .for_each(|&warning| context.log(None, None, LogMessage::NameWarning(warning)));
-        self.warnings = warnings;
+        let candidates: Vec<Candidate<'_>> = candidates.collect();
+        let plan = naming::plan(&context.settings.rules, self.hostname.host(), &candidates);
+        let on_fabric = candidates.iter().zip(&plan.wanted).filter(|(device, _)| device.is_on_fabric());
+        let given: BTreeSet<Text> = on_fabric.filter_map(|(_, wanted)| wanted.text()).collect();
+        for &warning in plan.warnings.difference(&self.warnings) {
+            context.log(None, None, LogMessage::NameWarning(warning));
+        }
+        self.warnings = plan.warnings;
         let awaits_host =
             matches!(self.hostname, HostnameState::Placeholder) && plan.wanted.contains(&Wanted::AwaitingHost);
         if awaits_host && !self.awaits_host {
@@ -159,27 +169,40 @@ impl Names {
             if device.writer.wanted == Wanted::Excluded && wanted != Wanted::Excluded {
                 device.recheck(context);
             }
+            // Whoever wrote it, a name that we give to another card cannot stay on this one.
+            if given.contains(&device.writer.text) {
+                device.writer.claim_text();
+            }
             device.writer.want(wanted);
-            if device.writer.has_other_write() {
-                if let Some(message) = device.writer.review_other_write(context) {
-                    context.log(Some(&device.identity.name), None, message);
-                }
+            if let Some(message) = device.writer.review_other_write(context) {
+                context.log(Some(&device.identity.name), None, message);
             }
         }
     }
 
-    fn number(&mut self, devices: &Devices, context: &Context) {
-        let rules = &context.settings.rules;
-        let formats = rules.numbered_formats();
-        if formats.is_empty() {
+    fn number(&mut self, devices: &mut Devices, context: &mut Context) {
+        // It takes the hostname to tell which number a text shows.
+        if matches!(self.hostname, HostnameState::Unread) {
             return;
         }
+        let rules = &context.settings.rules;
         let claimants = devices.values().map(|device| {
-            let (identity, properties) = (&device.identity, device.properties.as_ref());
-            let needs_number =
-                matches!(rules.choose(identity, properties), Choice::Format(format) if format.has_number());
-            Claimant { identity, properties, text: device.has_text.then_some(&device.writer.text), needs_number }
+            let text = device.has_text.then_some(&device.writer.text);
+            let claimant = Claimant::new(rules, &device.identity, device.properties.as_ref(), text);
+            Claimant {
+                keeps_text: claimant.keeps_text || device.writer.keeps_text(context),
+                was_written: device.writer.was_just_written(),
+                ..claimant
+            }
         });
-        self.numbering.update(claimants.collect(), &formats, self.hostname.host(), context.now);
+        let formats = rules.numbered_formats();
+        let Some(cause) = self.numbering.update(claimants.collect(), &formats, self.hostname.host(), context.now)
+        else {
+            return;
+        };
+        if matches!(cause, Renumbering::Kept(_)) {
+            devices.values_mut().for_each(|device| device.writer.pause_until(context.now + SCRIPT_TIME));
+        }
+        context.log(None, None, LogMessage::Renumbered(cause));
     }
 }

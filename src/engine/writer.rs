@@ -30,6 +30,8 @@ pub(super) enum Rewrite {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 enum OtherWrite {
+    /// It may be as old as the card, which could not be read before.
+    FirstReading,
     Harmless,
     OverOurName,
 }
@@ -40,8 +42,8 @@ pub(super) struct Writer {
     pub wanted: Wanted,
     pub failing: Option<Failing<WriteError>>,
     pub rewrite: Option<Rewrite>,
-    /// The last text that was both wanted and on the card. It is ours to replace, even with `mend` off.
-    pub own_text: Option<Text>,
+    /// These are ours to replace, even with `mend` off. As a rule it is the last text that was both wanted and on the card.
+    pub own_texts: Vec<Text>,
     /// A write by another program, which the names have yet to be planned for.
     other_write: Option<OtherWrite>,
     /// Writes and overwrites since the last calm.
@@ -57,7 +59,7 @@ impl Writer {
             wanted: Wanted::AwaitingProperties,
             failing: None,
             rewrite: None,
-            own_text: None,
+            own_texts: Vec::new(),
             other_write: None,
             writes: 0,
             overwrites: 0,
@@ -74,13 +76,29 @@ impl Writer {
     }
 
     fn notice_own_text(&mut self) {
-        if self.holds_wanted() && !self.is_owned() {
-            self.own_text = Some(self.text.clone());
+        if self.holds_wanted() {
+            self.claim_text();
+        }
+    }
+
+    pub fn claim_text(&mut self) {
+        if !self.is_owned() {
+            self.own_texts.push(self.text.clone());
         }
     }
 
     fn is_owned(&self) -> bool {
-        self.own_text.as_ref() == Some(&self.text)
+        self.own_texts.contains(&self.text)
+    }
+
+    /// The texts of ours that the card may hold. A write of the wanted one may be under way.
+    pub fn texts_to_remember(&self) -> impl Iterator<Item = Text> {
+        let wanted = self.wanted.text().filter(|wanted| !self.own_texts.contains(wanted));
+        self.own_texts.iter().cloned().chain(wanted)
+    }
+
+    pub fn pause_until(&mut self, at: Moment) {
+        self.paused_until = self.paused_until.max(at);
     }
 
     pub fn retry_now(&mut self) {
@@ -99,11 +117,17 @@ impl Writer {
 
     /// Whether the card holds another program's name, which `mend = false` leaves there.
     pub fn yields(&self, context: &Context) -> bool {
-        if context.settings.mend || self.is_owned() || self.wanted == Wanted::Excluded {
+        self.wanted != Wanted::Excluded && self.keeps_text(context)
+    }
+
+    /// The same, whatever the rules say of the card.
+    pub fn keeps_text(&self, context: &Context) -> bool {
+        if context.settings.mend || self.is_owned() {
             return false;
         }
         // A worker that was killed between the two writes of a notice leaves this.
-        let is_own_variant = matches!(&self.wanted, Wanted::Text(wanted) if description::harmless_variant(&wanted.to_text()) == self.text);
+        let is_own_variant =
+            self.wanted.text().is_some_and(|wanted| description::harmless_variant(&wanted) == self.text);
         !is_own_variant && !quality::is_nameless(&self.text, &context.settings.placeholders)
     }
 
@@ -134,19 +158,20 @@ impl Writer {
         Some((write, self.paused_until.max(retry_at)))
     }
 
-    #[allow(dead_code)]
-    pub fn changed(&mut self, text: Text, context: &mut Context) -> Option<LogMessage> {
-        self.written_by_another(text);
-        self.review_other_write(context)
-    }
-
     /// Takes in a write that was not ours, be it of the text that the card had.
     pub fn written_by_another(&mut self, text: Text) {
         let is_change = text != self.text;
-        let write = if is_change && self.holds_wanted() { OtherWrite::OverOurName } else { OtherWrite::Harmless };
+        let write = if self.text == Text::default() {
+            OtherWrite::FirstReading
+        } else if is_change && self.holds_wanted() {
+            OtherWrite::OverOurName
+        } else {
+            OtherWrite::Harmless
+        };
         self.other_write = self.other_write.max(Some(write));
         if is_change {
             self.text = text;
+            self.own_texts.retain(|own| *own == self.text);
             self.notice_own_text();
             // Whoever wrote it has put it into firmware.
             self.rewrite = None;
@@ -158,7 +183,11 @@ impl Writer {
         self.other_write.is_some()
     }
 
-    /// Once they have been, tells what comes of that write.
+    pub fn was_just_written(&self) -> bool {
+        self.other_write > Some(OtherWrite::FirstReading)
+    }
+
+    /// Once the names have been planned, tells what comes of that write.
     pub fn review_other_write(&mut self, context: &mut Context) -> Option<LogMessage> {
         if self.other_write.take() != Some(OtherWrite::OverOurName) || self.holds_wanted() {
             return None;
@@ -184,7 +213,7 @@ impl Writer {
         if was == self.text {
             return None;
         }
-        self.own_text = Some(self.text.clone());
+        self.own_texts = vec![self.text.clone()];
         (!self.is_contested()).then(|| LogMessage::Named { text: self.text.clone(), was })
     }
 

@@ -1,7 +1,7 @@
 //! Expanding formats into 63 bytes, with no two hosts or cards made alike.
 //!
 //! The hostname gives way first, then fixed text, and a device's own fields only if they alone are
-//! too long. All of a host's cards are cut by one measure, so that they keep one first word.
+//! too long. Each name is cut by itself, so that no device changes another's name.
 
 use std::borrow::Cow;
 use std::hash::Hasher;
@@ -15,7 +15,7 @@ use crate::model::{Guid, Identity, Text, cut};
 const DIGEST_BYTES: usize = 13;
 const SHORTEST: usize = DIGEST_BYTES + 1;
 
-/// Few and far apart, so that one more card seldom changes the others' names.
+/// Few and far apart, so that a host's cards nearly always have one first word.
 const HOST_LIMITS: [usize; 6] = [usize::MAX, 40, 32, 24, 16, SHORTEST];
 
 enum Part<'a> {
@@ -26,7 +26,6 @@ enum Part<'a> {
 
 /// A format with its fields filled in, at full length.
 pub struct Draft<'a> {
-    format: &'a Format,
     parts: Vec<Part<'a>>,
 }
 
@@ -54,9 +53,17 @@ impl<'a> Fields<'a> {
             Piece::Device => Part::Device(name()),
             Piece::Number => Part::Device(self.number.ok_or(Missing::Properties)?.to_string().into()),
             Piece::Guid => Part::Device(self.guid.ok_or(Missing::Properties)?.to_string().into()),
-            Piece::PciAddress => Part::Device(self.device.pci_address.as_deref().map_or_else(name, Cow::from)),
+            Piece::PciAddress => Part::Device(own_pci_address(self.device).map_or_else(name, Cow::from)),
         })
     }
+}
+
+/// A sub-function hangs off an auxiliary device below a PCI function, whose address it shares with that function's card.
+fn own_pci_address(device: &Identity) -> Option<&str> {
+    let address = device.pci_address.as_deref()?;
+    let parent = device.parent.to_string_lossy();
+    let mut below = parent.split('/').skip_while(|part| *part != address).skip(1);
+    below.all(|part| part == "infiniband").then_some(address)
 }
 
 fn clean(field: Cow<'_, str>) -> Cow<'_, str> {
@@ -69,7 +76,7 @@ impl<'a> Draft<'a> {
         for piece in format.pieces() {
             parts.push(fields.fill(piece)?);
         }
-        Ok(Draft { format, parts })
+        Ok(Draft { parts })
     }
 
     /// The `%n` that `text` shows. Only the word that holds it must match, so the host may have had another name.
@@ -100,13 +107,17 @@ impl<'a> Draft<'a> {
         lengths.sum::<usize>().saturating_sub(MAX_BYTES)
     }
 
-    pub fn finish(&self, measure: &Measure<'_>) -> String {
-        let cuts = measure.fixed_cuts.iter().filter(|(format, _)| *format == self.format);
-        let mut to_cut = cuts.map(|&(_, bytes)| bytes).max().unwrap_or(0);
+    pub fn is_too_long(&self) -> bool {
+        self.excess(usize::MAX) > 0
+    }
+
+    pub fn finish(&self) -> String {
+        let host_limit = HOST_LIMITS.into_iter().find(|&limit| self.excess(limit) == 0).unwrap_or(SHORTEST);
+        let mut to_cut = self.excess(host_limit);
         let mut text = String::with_capacity(MAX_BYTES);
         for part in self.parts.iter().rev() {
             let kept = match part {
-                Part::Host(host) => abbreviate(host, measure.host_limit),
+                Part::Host(host) => abbreviate(host, host_limit),
                 Part::Device(device) => Cow::from(&**device),
                 Part::Fixed(fixed) if to_cut == 0 => Cow::from(&**fixed),
                 Part::Fixed(fixed) => {
@@ -118,26 +129,6 @@ impl<'a> Draft<'a> {
             text.insert_str(0, &kept);
         }
         if text.len() > MAX_BYTES { abbreviate(&text, MAX_BYTES).into_owned() } else { text }
-    }
-}
-
-/// How far the drafts of one host must be cut.
-pub struct Measure<'a> {
-    host_limit: usize,
-    /// What is still too much, for each draft that the shortest hostname does not make fit.
-    fixed_cuts: Vec<(&'a Format, usize)>,
-}
-
-impl<'a> Measure<'a> {
-    pub fn of(drafts: impl Iterator<Item = &'a Draft<'a>> + Clone) -> Self {
-        let all_fit = |limit: &usize| drafts.clone().all(|draft| draft.excess(*limit) == 0);
-        let host_limit = HOST_LIMITS.into_iter().find(all_fit).unwrap_or(SHORTEST);
-        let cuts = drafts.map(|draft| (draft.format, draft.excess(host_limit)));
-        Measure { host_limit, fixed_cuts: cuts.filter(|&(_, bytes)| bytes > 0).collect() }
-    }
-
-    pub fn shortens(&self) -> bool {
-        self.host_limit != usize::MAX
     }
 }
 

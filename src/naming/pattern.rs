@@ -20,6 +20,20 @@ impl Pattern {
         text.contains(['*', '?', '['])
     }
 
+    pub fn as_str(&self) -> &str {
+        self.0.as_str()
+    }
+
+    /// The characters that stand for themselves, leaving out those in brackets.
+    pub fn fixed_characters(&self) -> impl Iterator<Item = char> {
+        let mut is_in_brackets = false;
+        self.as_str().chars().filter(move |&character| {
+            let was_in_brackets = is_in_brackets;
+            is_in_brackets = character == '[' || is_in_brackets && character != ']';
+            !was_in_brackets && !matches!(character, '*' | '?' | '[')
+        })
+    }
+
     pub fn matches(&self, text: &str) -> bool {
         self.0.matches_with(text, glob::MatchOptions { case_sensitive: false, ..glob::MatchOptions::new() })
     }

@@ -1,15 +1,15 @@
-//! Naming all of a host's devices together, since shortening depends on them all.
+//! The name of each of a host's devices, and what is wrong with those names.
 
 use std::collections::BTreeSet;
 
 use serde::{Deserialize, Serialize};
 
 use super::description::Description;
-use super::fit::{Draft, Fields, Measure, Missing};
+use super::fit::{Draft, Fields, Missing};
 use super::hostname::Hostname;
 use super::quality::{self, Problem};
 use super::rules::{Choice, Rules};
-use crate::model::{Identity, Properties};
+use crate::model::{Identity, Properties, Text};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Wanted {
@@ -20,6 +20,12 @@ pub enum Wanted {
     AwaitingProperties,
     /// The settings leave this device alone.
     Excluded,
+}
+
+impl Wanted {
+    pub fn text(&self) -> Option<Text> {
+        if let Wanted::Text(text) = self { Some(text.to_text()) } else { None }
+    }
 }
 
 /// Something about the names that an administrator should hear once.
@@ -41,21 +47,40 @@ pub struct Candidate<'a> {
     pub number: Option<u32>,
 }
 
+impl Candidate<'_> {
+    /// Whether it is known to be a card whose name an SM reads.
+    pub fn is_on_fabric(&self) -> bool {
+        self.properties.is_some_and(|properties| !properties.is_ethernet() && !properties.is_sub_device)
+    }
+}
+
 pub struct Plan {
     /// In the order of the devices given.
     pub wanted: Vec<Wanted>,
-    pub is_shortened: bool,
+    /// By the rules that an audit applies to names.
+    pub warnings: BTreeSet<NameWarning>,
 }
 
 pub fn plan(rules: &Rules, host: Option<&Hostname>, devices: &[Candidate<'_>]) -> Plan {
-    let drafts: Vec<Result<Draft<'_>, Wanted>> = devices.iter().map(|device| draft(rules, host, device)).collect();
-    let measure = Measure::of(drafts.iter().flatten());
-    let finish = |draft: &Result<Draft<'_>, Wanted>| match draft {
-        // rdma-ndd leaves a card alone when its format gives no text.
-        Ok(draft) => Description::new(draft.finish(&measure)).map_or(Wanted::Excluded, Wanted::Text),
-        Err(wanted) => wanted.clone(),
-    };
-    Plan { wanted: drafts.iter().map(finish).collect(), is_shortened: measure.shortens() }
+    let (mut plan, mut on_fabric) = (Plan { wanted: Vec::new(), warnings: BTreeSet::new() }, BTreeSet::new());
+    for device in devices {
+        let draft = draft(rules, host, device);
+        let wanted = match &draft {
+            // rdma-ndd leaves a card alone when its format gives no text.
+            Ok(draft) => Description::new(draft.finish()).map_or(Wanted::Excluded, Wanted::Text),
+            Err(wanted) => wanted.clone(),
+        };
+        // An SMI sub-device is never written.
+        if let (Wanted::Text(name), false) = (&wanted, device.properties.is_some_and(|it| it.is_sub_device)) {
+            plan.warnings.extend(flaws(name));
+            plan.warnings.extend(draft.is_ok_and(|draft| draft.is_too_long()).then_some(NameWarning::Shortened));
+            if device.is_on_fabric() && !on_fabric.insert(name.clone()) {
+                plan.warnings.insert(NameWarning::Duplicate);
+            }
+        }
+        plan.wanted.push(wanted);
+    }
+    plan
 }
 
 fn draft<'a>(rules: &'a Rules, host: Option<&'a Hostname>, device: &Candidate<'a>) -> Result<Draft<'a>, Wanted> {
@@ -72,32 +97,16 @@ fn draft<'a>(rules: &'a Rules, host: Option<&'a Hostname>, device: &Candidate<'a
     })
 }
 
-/// Of a plan's names, by the rules that an audit applies to them.
-pub fn warnings<'a>(wanted: impl IntoIterator<Item = &'a Wanted>, is_shortened: bool) -> BTreeSet<NameWarning> {
-    let mut warnings = BTreeSet::new();
-    warnings.extend(is_shortened.then_some(NameWarning::Shortened));
-    let mut seen = BTreeSet::new();
-    for wanted in wanted {
-        let Wanted::Text(text) = wanted else { continue };
-        let name = text.to_text();
-        let problems = quality::problems(&name, &[]);
-        for problem in &problems {
-            warnings.extend(match problem {
-                Problem::Empty | Problem::Factory | Problem::Placeholder => Some(NameWarning::Nameless),
-                Problem::Quotes => Some(NameWarning::Quotes),
-                Problem::StrayBlank => Some(NameWarning::StrayBlank),
-                // A description cannot have the first two, and one name alone cannot have the others.
-                Problem::Unprintable | Problem::TooLong | Problem::Duplicate | Problem::Stale | Problem::Unanswered => {
-                    None
-                }
-            });
-        }
-        if problems.is_empty() && !quality::is_two_words(&name) {
-            warnings.insert(NameWarning::NotTwoWords);
-        }
-        if !seen.insert(text) {
-            warnings.insert(NameWarning::Duplicate);
-        }
+fn flaws(name: &Description) -> Vec<NameWarning> {
+    let name = name.to_text();
+    let problems = quality::problems(&name, &[]);
+    if problems.is_empty() && !quality::is_two_words(&name) {
+        return vec![NameWarning::NotTwoWords];
     }
-    warnings
+    let warning = |problem: Problem| match problem {
+        Problem::Quotes => Some(NameWarning::Quotes),
+        Problem::StrayBlank => Some(NameWarning::StrayBlank),
+        _ => problem.is_nameless().then_some(NameWarning::Nameless),
+    };
+    problems.into_iter().filter_map(warning).collect()
 }

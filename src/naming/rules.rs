@@ -1,5 +1,7 @@
 //! Which format a device gets.
 
+use std::fmt;
+
 use serde::Deserialize;
 
 use super::format::Format;
@@ -22,16 +24,17 @@ pub enum Choice<'a> {
 }
 
 impl Rules {
+    /// The position of the first rule that matches the device, or may once its properties are known.
+    pub fn rule_for(&self, device: &Identity, properties: Option<&Properties>) -> Option<usize> {
+        self.devices.iter().position(|rule| rule.matches(device, properties) != Some(false))
+    }
+
     pub fn choose(&self, device: &Identity, properties: Option<&Properties>) -> Choice<'_> {
-        for rule in &self.devices {
-            match rule.matches(device, properties) {
-                None => return Choice::Undecided,
-                Some(true) if rule.exclude => return Choice::Excluded,
-                Some(true) => return Choice::Format(rule.format.as_ref().unwrap_or(&self.format)),
-                Some(false) => {}
-            }
+        match self.rule_for(device, properties).map(|index| &self.devices[index]) {
+            Some(rule) if rule.matches(device, properties).is_none() => Choice::Undecided,
+            Some(rule) if rule.exclude => Choice::Excluded,
+            rule => Choice::Format(rule.and_then(|rule| rule.format.as_ref()).unwrap_or(&self.format)),
         }
-        Choice::Format(&self.format)
     }
 
     pub fn formats(&self) -> impl Iterator<Item = &Format> {
@@ -59,7 +62,7 @@ pub struct DeviceRule {
 
 impl DeviceRule {
     /// `None` if only the properties could tell, and they are not known yet.
-    fn matches(&self, device: &Identity, properties: Option<&Properties>) -> Option<bool> {
+    pub fn matches(&self, device: &Identity, properties: Option<&Properties>) -> Option<bool> {
         let name_fits = self.name.as_ref().is_none_or(|pattern| pattern.matches(&device.name.to_string_lossy()));
         let address_fits = match (&self.pci, &device.pci_address) {
             (None, _) => true,
@@ -95,6 +98,47 @@ impl DeviceRule {
         } else {
             None
         }
+    }
+
+    pub fn goes_by_name_alone(&self) -> bool {
+        self.pci.is_none() && !self.needs_properties()
+    }
+
+    /// Why no device of any host will match, if that is so. Such a rule does no harm, so it is no error.
+    pub fn why_never_matching(&self) -> Option<&'static str> {
+        let has = |pattern: &Option<Pattern>, is_odd: fn(char) -> bool| {
+            pattern.as_ref().is_some_and(|pattern| pattern.fixed_characters().any(is_odd))
+        };
+        let parts_a_list = |character: char| character.is_whitespace() || ",;|{".contains(character);
+        if [&self.name, &self.pci].into_iter().flatten().any(|pattern| pattern.as_str().is_empty()) {
+            Some("its pattern is empty")
+        } else if has(&self.name, parts_a_list) || has(&self.pci, parts_a_list) {
+            Some("a pattern is not a list; write a rule for each device, or a pattern such as mlx5_[01]")
+        } else if has(&self.name, |character| "^$\\(".contains(character)) {
+            Some("name takes a shell pattern such as mlx5_*, and not a regular expression")
+        } else if has(&self.name, |character| "/:".contains(character)) {
+            Some("name takes a device's name such as mlx5_0, with no port, path or address")
+        } else if has(&self.pci, |character| !character.is_ascii_hexdigit() && !":.".contains(character)) {
+            Some("pci takes an address such as 0000:3b:00.0")
+        } else {
+            None
+        }
+    }
+}
+
+impl fmt::Display for DeviceRule {
+    /// Its keys, as the file has them.
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let keys = [
+            self.name.as_ref().map(|name| format!("name = \"{}\"", name.as_str())),
+            self.guid.map(|guid| format!("guid = \"{guid}\"")),
+            self.pci.as_ref().map(|pci| format!("pci = \"{}\"", pci.as_str())),
+            self.link_layer.map(|layer| format!("link_layer = \"{layer:?}\"").to_lowercase()),
+            self.is_virtual.map(|is_virtual| format!("virtual = {is_virtual}")),
+            self.format.as_ref().map(|format| format!("format = \"{format}\"")),
+            self.exclude.then(|| "exclude = true".to_owned()),
+        ];
+        f.write_str(&Vec::from_iter(keys.into_iter().flatten()).join(", "))
     }
 }
 

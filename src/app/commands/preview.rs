@@ -7,12 +7,11 @@ use super::{stdout, survey};
 use crate::app::driver::hostname_reader::HostnameReader;
 use crate::app::driver::settings_file;
 use crate::config::{HostSource, Settings, Sources};
-use crate::engine::Memory;
 use crate::linux::pool::Pool;
 use crate::linux::{clock, sysfs};
 use crate::model::{DeviceId, Driver, Exit, Fatal, Guid, Identity, Moment, Properties, Text};
-use crate::naming::{self, Candidate, Choice, Claimant, Hostname, NameWarning, Numbering};
-use crate::output::preview::{self, EXAMPLE_HOST, Name, Preview};
+use crate::naming::{self, Candidate, Claimant, Hostname, NameWarning, Numbering, Rules};
+use crate::output::preview::{self, EXAMPLE_HOST, Name, Origin, Preview};
 
 const EXAMPLE_DEVICES: [&str; 2] = ["mlx5_0", "mlx5_1"];
 
@@ -36,10 +35,9 @@ fn device_name(text: &str) -> Result<String, &'static str> {
 }
 
 /// The devices to name.
-#[derive(Default)]
 struct Cards {
     devices: Vec<(Identity, Option<Properties>)>,
-    memory: Memory,
+    numbering: Numbering,
 }
 
 pub async fn run(pool: &Pool, own: Sources, options: &Options) -> Result<Exit, Fatal> {
@@ -58,19 +56,23 @@ pub async fn run(pool: &Pool, own: Sources, options: &Options) -> Result<Exit, F
     let real_host = read_host(pool, &settings).await?;
     let host = real_host.clone().or(Hostname::real(EXAMPLE_HOST, &[]));
     let has_cards = options.devices.is_empty() && sysfs::list(pool.root()).is_ok_and(|devices| !devices.is_empty());
-    let cards = match (has_cards, options.devices.is_empty()) {
-        (true, _) => own_cards(pool, &settings, host.as_ref(), service.memory(pool.root(), &sources)).await?,
-        (false, true) => made_up_cards(EXAMPLE_DEVICES),
-        (false, false) => made_up_cards(options.devices.iter().map(String::as_str)),
+    let (origin, cards) = if has_cards {
+        let numbering = service.memory(pool.root(), &sources).numbering;
+        (Origin::ThisHost, own_cards(pool, &settings.rules, host.as_ref(), numbering).await?)
+    } else if options.devices.is_empty() {
+        (Origin::Examples, made_up_cards(&settings.rules, EXAMPLE_DEVICES))
+    } else {
+        (Origin::Given, made_up_cards(&settings.rules, options.devices.iter().map(String::as_str)))
     };
-    let (names, warnings) = name(&cards, &settings, host.as_ref());
+    let (names, warnings) = name(&cards, &settings.rules, host.as_ref());
     let preview = Preview {
+        sources: &sources,
+        rules: &settings.rules,
         names,
+        origin,
         warnings,
         flaws,
-        lacks_host: settings.rules.formats().any(|format| !format.needs_host()),
         is_host_made_up: real_host.is_none(),
-        are_devices_made_up: !has_cards,
     };
     stdout::print(&preview.to_string())?;
     Ok(if preview.namesakes().is_some() { Exit::Wrong } else { Exit::Right })
@@ -103,26 +105,23 @@ async fn read_host(pool: &Pool, settings: &Settings) -> Result<Option<Hostname>,
 
 async fn own_cards(
     pool: &Pool,
-    settings: &Settings,
+    rules: &Rules,
     host: Option<&Hostname>,
-    mut memory: Memory,
+    mut numbering: Numbering,
 ) -> Result<Cards, Fatal> {
     let devices = survey::identify_devices(pool, survey::list_devices(pool)?).await;
     let claimants = devices.iter().map(|device| {
-        let (identity, properties) = (&device.identity, device.adapter.as_ref().map(|adapter| &adapter.properties));
-        let needs_number =
-            matches!(settings.rules.choose(identity, properties), Choice::Format(format) if format.has_number());
-        Claimant { identity, properties, text: device.text.as_ref().ok(), needs_number }
+        let properties = device.adapter.as_ref().map(|adapter| &adapter.properties);
+        Claimant::new(rules, &device.identity, properties, device.text.as_ref().ok())
     });
-    memory.numbering.update(claimants.collect(), &settings.rules.numbered_formats(), host, clock::now());
+    numbering.update(claimants.collect(), &rules.numbered_formats(), host, clock::now());
     let devices = devices.into_iter().map(|device| (device.identity, device.adapter.map(|adapter| adapter.properties)));
-    Ok(Cards { devices: devices.collect(), memory })
+    Ok(Cards { devices: devices.collect(), numbering })
 }
 
 /// Physical InfiniBand cards, numbered as at boot.
-fn made_up_cards<'a>(names: impl IntoIterator<Item = &'a str>) -> Cards {
-    let mut seen = BTreeSet::new();
-    let mut cards = Cards::default();
+fn made_up_cards<'a>(rules: &Rules, names: impl IntoIterator<Item = &'a str>) -> Cards {
+    let (mut seen, mut devices) = (BTreeSet::new(), Vec::new());
     for (name, index) in names.into_iter().filter(|name| seen.insert(*name)).zip(1u64..) {
         let pci_address = format!("{:04x}:{:02x}:00.0", index >> 8, index & 0xff);
         let identity = Identity {
@@ -142,36 +141,23 @@ fn made_up_cards<'a>(names: impl IntoIterator<Item = &'a str>) -> Cards {
             infiniband_ports: vec![1],
             ethernet_ports: Vec::new(),
         };
-        cards.devices.push((identity, Some(properties)));
+        devices.push((identity, Some(properties)));
     }
-    let (blank, mut numbering) = (Text::default(), Numbering::default());
-    let claimants = cards.devices.iter().map(|(identity, properties)| Claimant {
-        identity,
-        properties: properties.as_ref(),
-        text: Some(&blank),
-        needs_number: true,
-    });
-    numbering.update(claimants.collect(), &[], None, Moment::BOOT);
-    cards.memory.numbering = numbering;
-    cards
+    let mut numbering = Numbering::default();
+    let claimants =
+        devices.iter().map(|(identity, properties)| Claimant::new(rules, identity, properties.as_ref(), None));
+    numbering.update(claimants.collect(), &rules.numbered_formats(), None, Moment::BOOT);
+    Cards { devices, numbering }
 }
 
-fn name(cards: &Cards, settings: &Settings, host: Option<&Hostname>) -> (Vec<Name>, BTreeSet<NameWarning>) {
-    let candidates = cards.devices.iter().map(|(identity, properties)| Candidate {
+fn name<'a>(cards: &'a Cards, rules: &Rules, host: Option<&Hostname>) -> (Vec<Name<'a>>, BTreeSet<NameWarning>) {
+    let devices = cards.devices.iter().map(|(identity, properties)| Candidate {
         identity,
         properties: properties.as_ref(),
-        number: cards.memory.numbering.number_of(identity.id),
+        number: cards.numbering.number_of(identity.id),
     });
-    let plan = naming::plan(&settings.rules, host, &candidates.collect::<Vec<_>>());
-    let warnings = naming::warnings(&plan.wanted, plan.is_shortened);
-    let mut names = Vec::new();
-    for ((identity, properties), wanted) in cards.devices.iter().zip(plan.wanted) {
-        // It has its card's name.
-        if properties.as_ref().is_some_and(|properties| properties.is_sub_device) {
-            continue;
-        }
-        let is_on_fabric = properties.as_ref().is_none_or(|properties| !properties.is_ethernet());
-        names.push(Name { device: identity.name.clone(), wanted, is_on_fabric });
-    }
-    (names, warnings)
+    // An SMI sub-device has its card's name.
+    let devices: Vec<_> = devices.filter(|device| !device.properties.is_some_and(|it| it.is_sub_device)).collect();
+    let plan = naming::plan(rules, host, &devices);
+    (devices.into_iter().zip(plan.wanted).map(|(device, wanted)| Name { device, wanted }).collect(), plan.warnings)
 }

@@ -32,10 +32,23 @@ eventually 30 exits 0 nodedescd status --prometheus
 named theirs "node07 HCA-1"
 named no_qp0 "node07 HCA-4"
 
+# Our own name stays ours across a reload of the driver, and across a restart with a new format.
+detach factory
+hostname node09
+attach factory
+eventually named factory "node09 factory"
+stop_daemon
+hostname node08
+echo 'format = "%h new-%d"' >>/etc/nodedescd.toml
+start_daemon
+eventually named factory "node08 new-factory"
+eventually expect 1 metric daemon_running
+
 exits 0 nodedescd --once --format '%h forced-%d'
 for name in theirs factory; do named $name "node08 forced-$name"; done
 eventually 30 exits 0 nodedescd status --prometheus
-throughout 3 expect "node08 forced-theirs" card_name theirs
+throughout 3 expect "node08 forced-factory" card_name factory
+expect "node08 forced-theirs" card_name theirs
 
 # Another program's text is noticed, and stays, even on a card whose identification has yet to end.
 stop_daemon
@@ -45,5 +58,6 @@ mkfifo /tmp/stalled
 mount --bind /tmp/stalled /sys/class/infiniband/unidentified/node_guid
 start_daemon
 eventually matches 'unidentified: named' daemon_log
+expect "node08 forced-factory" card_name factory
 write_name unidentified "node08 HCA-5"
 eventually 30 matches 'unidentified: .*HCA-5.*so it stays' daemon_log

@@ -54,3 +54,26 @@ echo 'format = "%h ib%n"' >/etc/nodedescd.toml
 start_daemon
 eventually 20 expect "node07 ib3" card_name mlx5_2
 eventually 20 expect "node07 ib7" card_name mlx5_11
+
+# openibd counts afresh, as on `openibd restart`, and its numbers stand.
+echo 'format = "%h HCA-%n"' >/etc/nodedescd.toml
+kill -HUP "$DAEMON_PID"
+eventually 20 numbered mlx5_1=2 mlx5_2=3 mlx5_3=4 mlx5_10=5 mlx5_11=7
+number=0
+for device in /sys/class/infiniband/*; do
+    write_name "${device##*/}" "node07 HCA-$((++number))"
+done
+eventually matches 'numbers of %n have changed, because openibd' daemon_log
+eventually 20 numbered mlx5_1=1 mlx5_10=2 mlx5_11=3 mlx5_2=4 mlx5_3=5
+
+# A ConnectX-8 and its SMI sub-device have one GUID, and go together.
+card mlx5_4 link=multiplane
+attach mlx5_4
+eventually 20 numbered mlx5_4=6
+for _ in 1 2 3; do
+    add_smi_device mlx5_4 smi0
+    eventually matches 'smi0 .*sub-device' nodedescd status
+    reset_firmware mlx5_4
+    eventually 20 numbered mlx5_4=6
+done
+numbered mlx5_1=1 mlx5_10=2 mlx5_11=3 mlx5_2=4 mlx5_3=5
