@@ -2,7 +2,7 @@
 
 use nodedescd::app::driver::hostname_reader;
 use nodedescd::config::HostSource;
-use nodedescd::linux::calls::{hostname, systemctl};
+use nodedescd::linux::calls::hostname;
 use nodedescd::naming::Hostname;
 use rustix::fs::{CWD, FileType, Mode, mknodat};
 
@@ -80,21 +80,4 @@ fn a_fifo_is_refused_and_not_waited_for() {
     let tree = Tree::new();
     mknodat(CWD, tree.path("/name"), FileType::Fifo, Mode::RWXU, 0).unwrap();
     assert_eq!(read_host_file(&tree), Err("it is not a regular file".to_owned()));
-}
-
-#[test]
-fn the_units_environment_is_read_and_its_files_win() {
-    let tree = Tree::new();
-    let inline = "Environment=A=1 \"FORMAT=%h rack7-%d\" FORMAT2=no\n";
-    let file = tree.write("/environment", "# site\r\nFORMAT=old\r\nFORMAT=\"%h HCA-%n\"\r\n");
-    let both = format!(
-        "{inline}EnvironmentFiles={} (ignore_errors=no)\nEnvironmentFiles=/missing (ignore_errors=yes)\n",
-        file.display()
-    );
-    let read = move |worker: &_| {
-        [(inline, "FORMAT"), (inline, "FORM"), (&both, "FORMAT")]
-            .map(|(unit, key)| systemctl::variable_in(worker, unit, key))
-    };
-    let values = tree.run(async |pool| pool.run(DEADLINE, read).await).unwrap();
-    assert_eq!(values.each_ref().map(Option::as_deref), [Some("%h rack7-%d"), None, Some("%h HCA-%n")]);
 }

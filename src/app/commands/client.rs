@@ -10,7 +10,7 @@ use crate::app::driver::{memory, settings_file};
 use crate::app::protocol::{DaemonOptions, DaemonState, PATIENCE, RELEASE, Request};
 use crate::config::{FORMAT_VARIABLE, Sources};
 use crate::engine::Memory;
-use crate::linux::calls::systemctl;
+use crate::linux::calls::unit_environment::{Scope, Unit};
 use crate::linux::lock::Role;
 use crate::linux::pool::Pool;
 use crate::linux::root::Root;
@@ -183,10 +183,6 @@ pub fn notes_without_devices(root: &Root, notes: &mut Vec<Note>) {
 }
 
 async fn unit_format(pool: &Pool) -> Option<String> {
-    // A worker is worth forking only where systemd runs.
-    if !systemctl::is_booted(pool.root()) {
-        return None;
-    }
-    let format = pool.run(PATIENCE * 4, |worker| systemctl::unit_variable(worker, FORMAT_VARIABLE)).await;
-    format.ok()?.filter(|format| !format.is_empty())
+    let format = pool.run(PATIENCE * 4, |worker| Unit::read(worker, Scope::ThisBoot)?.variable(FORMAT_VARIABLE)).await;
+    format.ok()?.ok()?.filter(|format| !format.is_empty())
 }

@@ -12,6 +12,6 @@ pub mod pcie;
 pub mod port;
 mod port_kind;
 pub mod sa;
-pub mod systemctl;
 pub mod trap_gap;
 mod umad;
+pub mod unit_environment;
