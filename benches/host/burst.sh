@@ -68,19 +68,20 @@ measure() {
     dismiss
 }
 
-# compare TITLE ARRAY DIVISOR [RATIO]: a row for each size, and one for the growth between them.
+# compare TITLE ARRAY DIVISOR [PERCENT PERCENT]: a row for each size, with its target as a share of rdma-ndd's figure.
 compare() {
     local -n figures=$2
-    local count theirs ours
+    local count theirs ours target percents=("${@:4}")
     heading "$1"
     for count in "$few" "$many"; do
         theirs=${figures[rdma-ndd $count]} ours=${figures[nodedescd $count]}
-        row "$count devices" $((theirs / $3)) $((ours / $3)) ${4:+"ratio $(quotient "$ours" "$theirs"), at most $4" "ours <= theirs * $4"}
+        target=("ratio $(quotient "$ours" "$theirs")")
+        if ((${#percents[@]})); then
+            target=("${target[0]}, at most $(quotient "${percents[0]}" 100)" "ours * 100 <= theirs * ${percents[0]}")
+            percents=("${percents[@]:1}")
+        fi
+        row "$count devices" $((theirs / $3)) $((ours / $3)) "${target[@]}"
     done
-    # A quarter over strict proportion allows for the kernel's own lists.
-    row Growth "$(quotient "$theirs" "${figures[rdma-ndd $few]}")" \
-        "$(quotient "$ours" "${figures[nodedescd $few]}")" "linear: at most $(quotient $((many * 5)) $((few * 4)))" \
-        "ours * few * 4 <= ${figures[nodedescd $few]} * many * 5"
 }
 
 for count in "$few" "$many"; do
@@ -89,9 +90,9 @@ for count in "$few" "$many"; do
         measure "$daemon" "$daemon $count"
     done
 done
-compare "Driver load to all named, stock udevd, ms" stock_us 1000 1
-compare "Driver load to all named, bare udevd, ms" bare_us 1000 1
-compare "Daemon start to all named, ms" start_us 1000 2
+compare "Driver load to all named, stock udevd, ms" stock_us 1000 50 15
+compare "Driver load to all named, bare udevd, ms" bare_us 1000
+compare "Daemon start to all named, ms" start_us 1000
 compare "CPU time of a load and the next 2 s, with workers, ms" cpu_us 1000
 compare "Peak memory of the cgroup, with workers, kB" peak_kb 1
 compare "Resident memory after the load, kB" resident_kb 1

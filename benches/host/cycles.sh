@@ -11,7 +11,6 @@ cycle() {
     local count
     for ((count = 0; count < $1; count += ${#cards[@]})); do
         attach "${cards[@]}"
-        # Until they have been identified, and so are watched.
         pause 0.3
         rdma -b renames
         pause 0.1
@@ -30,18 +29,17 @@ take_stock() {
     watches[$1]=$(awk '/^inotify/ { count++ } END { print count + 0 }' "${open[@]}")
 }
 
-# measure KEY
 measure() {
     local card writes
     writes=$(count "${cards[-1]}" writes)
     launch nodedescd
     pause 1
     cycle 1
-    take_stock "$1 first"
+    take_stock first
     cycle $((cycles / 2))
-    take_stock "$1 middle"
+    take_stock middle
     cycle $((cycles / 2))
-    take_stock "$1 last"
+    take_stock last
     # Each cycle must have had both of its names.
     for card in "${cards[@]}"; do
         at_least $((writes + cycles * 2 / ${#cards[@]})) count "$card" writes
@@ -49,10 +47,10 @@ measure() {
     dismiss
 }
 
-# report WHAT ARRAY KEY
+# report WHAT ARRAY
 report() {
     local -n figures=$2
-    local first=${figures[$3 first]} last=${figures[$3 last]}
+    local first=${figures[first]} last=${figures[last]}
     row "$1" "" "$first to $last" "no growth" "last <= first"
 }
 
@@ -62,14 +60,13 @@ for card in "${cards[@]}"; do
     card "$card"
     echo "dev set $card name renamed_$card"
 done >renames
-measure cached
-# glibc keeps up to seven freed blocks of each size, and takes thousands of cycles to meet every size.
-GLIBC_TUNABLES=glibc.malloc.tcache_count=0 measure uncached
+measure
 
 heading "$cycles add, rename and remove cycles"
-row "Anonymous memory at the start, half way and the end, kB" "" \
-    "${memory_kb[cached first]}, ${memory_kb[cached middle]}, ${memory_kb[cached last]}"
-report "The same without glibc's cache of freed blocks" memory_kb uncached
-report "Threads and workers" tasks cached
-report Descriptors descriptors cached
-report "Inotify watches" watches cached
+# The first half fills the allocator's caches. A leak goes on, by at least malloc's smallest block for each cycle.
+row "Private memory at the start, half way and the end, kB" "" \
+    "${memory_kb[first]}, ${memory_kb[middle]}, ${memory_kb[last]}" "no growth that goes on" \
+    "(memory_kb[last] - memory_kb[middle]) * 1024 < 16 * cycles / 2"
+report "Threads and workers" tasks
+report Descriptors descriptors
+report "Inotify watches" watches

@@ -9,6 +9,9 @@ CGROUP=/sys/fs/cgroup/daemon
 mount -t cgroup2 cgroup2 /sys/fs/cgroup
 echo +memory >/sys/fs/cgroup/cgroup.subtree_control
 mkfifo /run/silence
+# As under systemd, a daemon has somebody to tell how it is.
+socat -u UNIX-RECV:/run/notify /dev/null &
+eventually test -S /run/notify
 
 # pause SECONDS: starts no process, which would compete with the daemon for the guest's one CPU.
 pause() {
@@ -34,7 +37,7 @@ launch() {
     (
         echo 0 >$CGROUP/cgroup.procs
         echo "${EPOCHREALTIME/./}" >/run/launched-at
-        exec "$1" --foreground "${@:2}"
+        NOTIFY_SOCKET=/run/notify exec "$1" --foreground "${@:2}"
     ) >>"$LAB_LOGS/$1.log" 2>&1 &
     DAEMON_PID=$!
 }

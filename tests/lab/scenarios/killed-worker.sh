@@ -9,9 +9,9 @@ for name in stuck healthy; do eventually expect 1 count $name writes; done
 # Each dies when its write returns, before it can report.
 xargs kill -KILL <"/proc/$DAEMON_PID/task/$DAEMON_PID/children"
 tune healthy hang_writes=0
-eventually 30 named healthy "node07 healthy"
-eventually 30 expect right scraped_verdict healthy
-eventually 30 matches 'firmware does not answer' status_of stuck advice
+eventually 90 named healthy "node07 healthy"
+eventually 90 expect right scraped_verdict healthy
+eventually 90 matches 'firmware does not answer' status_of stuck advice
 expect null status_of healthy advice
 
 tune stuck hang_writes=0

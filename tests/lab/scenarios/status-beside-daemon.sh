@@ -23,7 +23,7 @@ for user in command as_nobody; do
     matches 'after [0-9]+ traps?; next try' reported deaf advice
     lacks 'run nodedescd --once' last_output
 done
-matches '^calm .* right .* [0-9]+ s$' as_nobody nodedescd status
+matches '^calm .* right .* [0-9]+ (s|min)$' as_nobody nodedescd status
 kill $rival
 
 tune deaf lose_traps=0
