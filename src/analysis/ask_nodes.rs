@@ -34,7 +34,7 @@ pub struct NotAsked {
 pub enum NotAskedCause {
     /// A whole batch did not answer.
     Silence,
-    /// No port could ask, and the last one said this.
+    /// No port could ask, and the first one said this.
     Port(String),
     NoLid,
 }
@@ -53,25 +53,26 @@ pub async fn ask_nodes<Port>(
     };
     let (adapters, without_lid): (Vec<&Node>, Vec<&Node>) =
         judged_adapters(nodes, &criteria.ignored).filter(is_of_interest).partition(|node| node.lid != 0);
-    let (mut names, mut cause) = (Vec::new(), NotAskedCause::NoLid);
+    let (mut names, mut first_error) = (Vec::new(), None);
     let mut ports = ports.iter().peekable();
     while let (Some(port), remaining @ [_, ..]) = (ports.peek(), &adapters[names.len()..]) {
         if ends_in_silence(&names) {
-            cause = NotAskedCause::Silence;
             break;
         }
         let lids = remaining.iter().map(|node| node.lid).collect();
         match ask(port, RemainingNodes { lids, done: names.len() }).await {
-            Ok(answers) => {
-                names.extend(answers.into_iter().take(remaining.len()));
-                cause = NotAskedCause::NoLid;
-            }
+            Ok(answers) => names.extend(answers.into_iter().take(remaining.len())),
             Err(error) => {
-                cause = NotAskedCause::Port(error);
+                first_error.get_or_insert(error);
                 ports.next();
             }
         }
     }
+    let cause = match first_error {
+        _ if names.len() == adapters.len() => NotAskedCause::NoLid,
+        Some(error) if ports.peek().is_none() => NotAskedCause::Port(error),
+        _ => NotAskedCause::Silence,
+    };
     let left_out = adapters.len() - names.len() + without_lid.len();
     OwnNames {
         answers: adapters.iter().map(|node| node.guid).zip(names).collect(),

@@ -33,7 +33,9 @@ impl<'a> TableCheck<'a> {
     /// The word that shows the next line to be a table's: a heading; or beside other words a state, a count, an address
     /// before a name, or a cell that repeats.
     pub fn odd_word(&mut self, words: &[&'a str]) -> Option<&'a str> {
-        let is_among = |word: &str, known: &[&str]| known.iter().any(|known| word.eq_ignore_ascii_case(known));
+        let is_among = |word: &str, known: &[&str]| {
+            word.split(',').any(|part| known.iter().any(|known| part.eq_ignore_ascii_case(known)))
+        };
         let is_address = |word: &str| word.parse::<IpAddr>().is_ok();
         let is_hosts_file = matches!(words, [first, second, ..] if is_address(first) && !is_address(second));
         let mut is_cell = |column: usize, word: &'a str| {
@@ -43,9 +45,7 @@ impl<'a> TableCheck<'a> {
                 || !self.cells.insert((column, word))
         };
         let mut columns = words.iter().copied().enumerate();
-        let odd = columns.find(|&(column, word)| {
-            word.split(',').any(|part| is_among(part, &HEADINGS)) || words.len() > 1 && is_cell(column, word)
-        });
+        let odd = columns.find(|&(column, word)| is_among(word, &HEADINGS) || words.len() > 1 && is_cell(column, word));
         odd.map(|(_, word)| word)
     }
 }

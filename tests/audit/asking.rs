@@ -72,7 +72,7 @@ fn asking_stops_after_a_batch_in_which_no_node_answers() {
 #[test]
 fn nodes_that_cannot_be_asked_are_not_right() {
     let criteria = Criteria::default();
-    let denied = ask_nodes(&hosts(2), &criteria, &[()], |_, _| Err("no umad".to_owned()));
+    let denied = ask_nodes(&hosts(2), &criteria, &["no umad", "virtual"], |&error, _| Err(error.to_owned()));
     assert!(denied.error.as_ref().unwrap().to_string().ends_with("no umad"));
     assert_eq!(audit_asked(&hosts(2), denied, &criteria).verdict, Exit::Unverified);
     let without_lid =

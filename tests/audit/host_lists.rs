@@ -48,6 +48,7 @@ fn what_other_tools_mean_differently_is_refused() {
         "gpu1 batch\ngpu2 batch",
         "NAME STATUS ROLES AGE VERSION\ngpu1 Ready worker 5d v1.34.1",
         "gpu1   Ready   control-plane   5d   v1.34.1",
+        "gpu1 Ready,SchedulingDisabled worker 5d v1.34.1",
         "10.0.0.1 gpu1",
         "hostname,rack\ngpu1,r1",
     ] {

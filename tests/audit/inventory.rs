@@ -115,6 +115,7 @@ fn published_name(rules: &Rules, host: &str) -> String {
 
 #[test]
 fn a_list_that_matches_nothing_gets_one_line() {
+    assert!(audit_names("node003", &["node001 mlx5_0"]).to_string().contains("\nmissing: node003\n"), "it may be off");
     let audit = audit_names("node001-ib0 node002-ib0", &["login mlx5_0", "node001 mlx5_0", "node002 mlx5_0"]);
     insta::assert_snapshot!(audit, @r#"
     0 bad names among 3 adapters on 1 fabric; of 2 hosts, 2 missing and 0 short

@@ -44,11 +44,11 @@ fn line(heading: &str, hosts: &[String]) -> Option<String> {
     (!hosts.is_empty()).then(|| format!("{heading}: {}", fold(&hosts, LONGEST_HOST_LIST).join(" ")))
 }
 
-/// Where no host matches, the list is likelier to be wrong than the fabric. This is a listed host, and the one on the
-/// fabric that is most like it.
+/// Where none of several hosts matches, the list is likelier to be wrong than the fabric. This is a listed host, and
+/// the one on the fabric that is most like it.
 pub(super) fn mismatch(inventory: &Inventory) -> Option<(&str, &str)> {
     let Inventory { verdict, expected, missing, unexpected, .. } = inventory;
-    let listed = missing.first().filter(|_| *verdict == Exit::Wrong && missing.len() == *expected)?;
+    let listed = missing.first().filter(|_| *verdict == Exit::Wrong && *expected > 1 && missing.len() == *expected)?;
     let likeness = |host: &&String| host.bytes().zip(listed.bytes()).take_while(|(a, b)| a == b).count();
     Some((listed, unexpected.iter().rev().max_by_key(likeness)?))
 }

@@ -14,7 +14,10 @@ impl Display for Place {
 }
 
 pub(super) fn title(fabric: &Fabric) -> String {
-    format!("fabric of {}", list(&fabric.ports, ", "))
+    match fabric.ports.as_slice() {
+        [first, others @ ..] if others.len() > 2 => format!("fabric of {first} and {} more ports", others.len()),
+        ports => format!("fabric of {}", list(ports, ", ")),
+    }
 }
 
 /// Ports with one cause share one line.

@@ -1,5 +1,6 @@
 # `audit` says whose each adapter is, and knows which of this host's ports lead to a fabric that counts.
 # kernels: 6.12
+# timeout: 600
 guid_of() { printf '0x%016x' "$(fact "$1" guid)"; }
 reported_json() { last_output | jq -c "$1"; }
 # two_function_card HOST NAME_ON_B: one function on each fabric.
@@ -74,7 +75,8 @@ matches '^mlx5_1 port 1, mlx5_3 port 1: left out: a rule' last_output
 adapter xdr A link=multiplane records=per-plane "description=node07 xdr"
 exits 0 nodedescd audit node07 --json
 expect '["node07 mlx5_0","node07 xdr"]' reported_json '[.fabrics[].findings[] | select(.ignored | not) | .name]'
-exits 3 nodedescd audit --ask-nodes --device xdr
+adapter vf A qp0=denied device_id=4120 "description=node07 vf"
+exits 3 nodedescd audit --ask-nodes --device vf --device xdr
 matches 'multi-plane' last_output
 lacks 'virtual' last_output
 

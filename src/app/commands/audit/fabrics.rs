@@ -110,7 +110,10 @@ impl<'a> FabricReader<'a> {
     }
 
     async fn ask_nodes(&mut self, ports: &[LocalPort], nodes: &[Node]) -> OwnNames {
-        ask_nodes(nodes, self.criteria, ports, async |port, RemainingNodes { lids, done }| {
+        // If no port can ask, what keeps a physical one from it is the true cause.
+        let mut ports = ports.to_vec();
+        ports.sort_by_key(|port| port.adapter.properties.is_virtual);
+        ask_nodes(nodes, self.criteria, &ports, async |port, RemainingNodes { lids, done }| {
             let line = format!("asking the nodes through {}: {done} of {}", place(port), done + lids.len());
             let port = port.clone();
             let names = self.pool.run(ASKING_TIMEOUT, move |worker| ask_for_a_while(worker, &port, &lids));
