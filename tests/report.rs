@@ -22,7 +22,6 @@ fn row(device: &str, verdict: Verdict, sm: Option<&str>, reason: Option<Reason>)
         verdict,
         reason,
         asked_at: sm.map(|_| Moment::BOOT),
-        wrong_since: None,
         is_pending: false,
         actions: Actions::default(),
     }

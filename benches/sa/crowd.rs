@@ -13,7 +13,7 @@ use nodedescd::engine::SaRequest;
 use nodedescd::model::{Guid, Lid, Moment, SA_TIMEOUT, SaError};
 use nodedescd::wire::mad::{self, Class, Mad};
 use nodedescd::wire::node_record::NodeRecord;
-use nodedescd::wire::trap;
+use nodedescd::wire::{path_record, trap};
 
 use crate::ibsim::Host;
 use crate::sim::World;
@@ -185,10 +185,14 @@ impl Line<'_> {
                 self.host.send_to_sm_as(lid as u16, Class::SUBNET, &trap)
             }
             Sent::SaRequest(Lid(lid), request, awaited) => {
-                let port_guid = (request != SaRequest::Probe).then(|| self.port_guids[&lid]);
+                let port_guid =
+                    matches!(request, SaRequest::Query | SaRequest::LooserQuery).then(|| self.port_guids[&lid]);
                 let request = match port_guid {
                     // ibsim's port GUID is the node's plus the port's number.
                     Some(guid) => NodeRecord::request(Some(Guid(guid.0 - 1)), guid, self.transaction),
+                    None if request == SaRequest::PathProbe => {
+                        path_record::request_to_self(lid as u16, self.transaction)
+                    }
                     None => mad::class_port_info_request(self.transaction),
                 };
                 self.awaited.insert(self.transaction, Question { awaited, sent_at: Instant::now(), port_guid });

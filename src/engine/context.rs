@@ -10,31 +10,29 @@ use crate::model::{Moment, PortNumber, Text};
 
 /// What an engine is for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Duties {
-    pub asks: bool,
-    /// It writes cards and sends traps.
-    pub mends: bool,
-    /// It asks again about ports that were right.
-    pub repeats: bool,
+pub enum Mode {
+    /// It keeps the names right for good, and takes turns with all other hosts.
+    Daemon,
+    /// It puts them right for somebody who waits, and writes each card again. The daemon does so too, on request.
+    Once,
+    /// It asks at once, and changes nothing.
+    Status,
 }
 
-impl Duties {
-    pub const DAEMON: Duties = Duties { asks: true, mends: true, repeats: true };
-    pub const ONCE: Duties = Duties { repeats: false, ..Duties::DAEMON };
-    pub const STATUS: Duties = Duties { mends: false, ..Duties::ONCE };
+impl Mode {
+    /// Whether it writes cards and sends traps.
+    pub fn writes(self) -> bool {
+        self != Mode::Status
+    }
 }
 
 pub(super) struct Context {
-    pub duties: Duties,
-    pub pacing: Pacing,
-    /// Somebody is waiting for a repair.
-    pub is_hurried: bool,
+    pub mode: Mode,
+    pub daemon_pacing: Pacing,
     pub settings: Settings,
-    /// The only devices whose ports matter. Empty is all.
-    pub focus: Vec<Text>,
-    pub started: Moment,
-    /// When the latest device appeared.
-    pub arrived_at: Moment,
+    /// The only devices whose ports matter, if not all do.
+    pub focus: Option<Vec<Text>>,
+    started: Moment,
     pub now: Moment,
     pub random: fastrand::Rng,
     pub counters: Counters,
@@ -42,8 +40,22 @@ pub(super) struct Context {
 }
 
 impl Context {
+    pub fn new(settings: Settings, mode: Mode, seed: u64, now: Moment) -> Context {
+        Context {
+            mode,
+            daemon_pacing: Pacing::DAEMON,
+            settings,
+            focus: None,
+            started: now,
+            now,
+            random: fastrand::Rng::with_seed(seed),
+            counters: Counters::default(),
+            log: Vec::new(),
+        }
+    }
+
     pub fn pacing(&self) -> Pacing {
-        if self.is_hurried { Pacing::MANUAL } else { self.pacing }
+        if self.mode == Mode::Daemon { self.daemon_pacing } else { Pacing::COMMAND }
     }
 
     pub fn log(&mut self, device: Option<&Text>, port: Option<PortNumber>, message: LogMessage) {

@@ -4,6 +4,10 @@ use std::time::Duration;
 
 use crate::model::{Moment, backoff};
 
+/// So many failures in a row are not chance.
+pub(super) const PERSISTENT: u32 = 3;
+/// So many, some ten seconds' worth, are put down to a device's start-up.
+pub(super) const RACES: u32 = 9;
 const FIRST_RETRY: Duration = Duration::from_millis(20);
 const LONGEST_RETRY: Duration = Duration::from_secs(300);
 

@@ -1,15 +1,13 @@
 //! The engine of one host: its devices, its name, and the limit on its queries.
 
-use super::check::Phase;
-use super::context::{Context, Duties};
-use super::device::{Access, Device};
+use super::context::{Context, Mode};
+use super::device::Device;
 use super::log::{LogEntry, LogMessage};
 use super::names::{Devices, Memory, Names};
 use super::pacing::Pacing;
-use super::port::Port;
 use super::query_limit::QueryLimit;
-use super::snapshot::{Counters, Row, Snapshot};
-use super::verdict;
+use super::snapshot::{Row, Snapshot};
+use super::{schedule, verdict};
 use crate::config::Settings;
 use crate::model::{Adapter, DeviceId, Fault, Identity, Job, Moment, PortNumber, Properties, Reply, Text, earliest};
 use crate::naming::Hostname;
@@ -30,7 +28,7 @@ pub enum Event {
     Registered,
     /// The carrier of the port's IPoIB interface has changed. It may be back on another fabric with the same LIDs.
     Carrier(DeviceId, PortNumber),
-    /// Somebody waits for a repair. All is checked afresh, at once, and each card is written again.
+    /// The daemon is in [`Mode::Once`] until the repair ends. All is checked afresh, at once, and each card is written again.
     RepairBegan,
     RepairEnded,
     /// `text` is read after the job's end.
@@ -52,31 +50,24 @@ pub struct Engine {
 
 impl Engine {
     /// It starts from `memory`, so as to want what the daemon wants.
-    pub fn new(settings: Settings, duties: Duties, pacing: Pacing, memory: Memory, seed: u64, now: Moment) -> Engine {
+    pub fn new(settings: Settings, mode: Mode, memory: Memory, seed: u64, now: Moment) -> Engine {
         Engine {
-            context: Context {
-                duties,
-                pacing,
-                is_hurried: duties.mends && !duties.repeats,
-                settings,
-                focus: Vec::new(),
-                started: now,
-                arrived_at: now,
-                now,
-                random: fastrand::Rng::with_seed(seed),
-                counters: Counters::default(),
-                log: Vec::new(),
-            },
+            context: Context::new(settings, mode, seed, now),
             devices: Devices::new(),
-            names: Names::new(memory, duties.mends),
+            names: Names::new(memory, mode.writes()),
             queries: QueryLimit::default(),
             must_replan: false,
         }
     }
 
-    /// Leaves the ports of all other devices alone, unless `devices` is empty. Names still depend on those.
+    /// For simulations that compare the daemon's pacing with others.
+    pub fn set_daemon_pacing(&mut self, pacing: Pacing) {
+        self.context.daemon_pacing = pacing;
+    }
+
+    /// Leaves the ports of all other devices alone. Their names are still planned.
     pub fn focus_on(&mut self, devices: &[Text]) {
-        self.context.focus = devices.to_vec();
+        self.context.focus = Some(devices.to_vec());
     }
 
     pub fn handle(&mut self, event: Event, now: Moment) {
@@ -88,7 +79,7 @@ impl Engine {
             Event::Gone(id) => {
                 if let Some(device) = self.devices.remove(&id) {
                     context.log(Some(&device.identity.name), None, LogMessage::Removed);
-                    device.ports().iter().for_each(|port| self.queries.finish(&(id, port.number), now));
+                    device.ports().iter().for_each(|port| self.queries.finish(&(id, port.number()), now));
                     self.names.remember(&device);
                     self.must_replan = true;
                 }
@@ -97,22 +88,16 @@ impl Engine {
             Event::Read(id, text) => self.update(id, |device, context| device.read(text, false, context)),
             Event::Hostname(host) => self.must_replan |= self.names.hostname_read(host, context),
             Event::Settings(settings) => self.reconfigure(settings),
-            Event::Registered => devices.for_each(|device| {
-                device.retry_now(true, now);
-                device.ports_mut().iter_mut().for_each(|port| port.retry_umad(context));
-            }),
-            Event::Carrier(id, number) => self.update(id, |device, context| {
-                device.poll.hasten(now);
-                if let Some(port) = device.ports.find(number) {
-                    port.check_mut().into_iter().for_each(|check| check.forget_back_off());
-                    port.recheck(context);
-                }
-            }),
+            Event::Registered => devices.for_each(|device| device.registered(context)),
+            Event::Carrier(id, number) => self.update(id, |device, context| device.carrier_changed(number, context)),
             Event::RepairBegan => {
-                context.is_hurried = true;
-                devices.for_each(|device| device.hurry(context));
+                context.mode = Mode::Once;
+                devices.for_each(|device| device.start_over(context));
             }
-            Event::RepairEnded => context.is_hurried = false,
+            Event::RepairEnded => {
+                context.mode = Mode::Daemon;
+                devices.for_each(|device| device.restart_slow_timers(context));
+            }
             Event::Finished { device: id, reply, text } => {
                 if let Reply::Ask(port, _) = reply {
                     self.queries.finish(&(id, port), now);
@@ -126,11 +111,12 @@ impl Engine {
     pub fn poll(&mut self, now: Moment) -> Vec<Job> {
         self.context.now = now;
         if std::mem::take(&mut self.must_replan) {
-            self.replan();
+            self.pair_sub_devices();
+            self.names.plan(&mut self.devices, &mut self.context);
         }
         let mut jobs = Vec::new();
         for (&id, device) in &mut self.devices {
-            while let Some(mut job) = device.start(self.queries.admits_at(), &mut self.context) {
+            while let Some(mut job) = schedule::start(device, self.queries.admits_at(), &mut self.context) {
                 if let Job::Ask(port, plan) = &mut job {
                     *plan = self.queries.admit((id, port.number), *plan, now);
                 }
@@ -146,7 +132,7 @@ impl Engine {
             return Some(self.context.now);
         }
         let query_at = self.queries.admits_at();
-        let devices = self.devices.values().map(|device| device.deadline(query_at, &self.context));
+        let devices = self.devices.values().map(|device| schedule::deadline(device, query_at, &self.context));
         earliest(devices)
     }
 
@@ -177,14 +163,10 @@ impl Engine {
         !self.must_replan && self.devices.values().all(|device| verdict::is_concluded(device, &self.context))
     }
 
-    /// Evidence expires, so this needs the time.
-    pub fn snapshot(&mut self, now: Moment) -> Snapshot {
-        self.context.now = now;
-        if std::mem::take(&mut self.must_replan) {
-            self.replan();
-        }
+    /// The wanted names are those of the last poll. Evidence expires, so this needs the time.
+    pub fn snapshot(&self, now: Moment) -> Snapshot {
         let mut rows: Vec<Row> =
-            self.devices.values().flat_map(|device| verdict::rows(device, &self.context)).collect();
+            self.devices.values().flat_map(|device| verdict::rows(device, &self.context, now)).collect();
         rows.sort_by(|a, b| (a.device.natural_order(), a.port).cmp(&(b.device.natural_order(), b.port)));
         Snapshot {
             taken_at: now,
@@ -196,15 +178,16 @@ impl Engine {
     }
 
     pub fn memory(&self) -> Memory {
-        self.names.memory(&self.devices, &self.context)
+        self.names.memory(&self.devices)
     }
 
-    /// Names depend on whether a device has been identified and can be read, so a change in that has them planned again.
+    /// Names depend on whether a device has been identified and can be read, and on what others write to it.
     fn update(&mut self, id: DeviceId, change: impl FnOnce(&mut Device, &mut Context)) {
         let Some(device) = self.devices.get_mut(&id) else { return };
-        let before = (device.properties.is_some(), device.has_text);
+        let before = (device.properties.is_some(), device.text().is_some());
         change(device, &mut self.context);
-        self.must_replan |= before != (device.properties.is_some(), device.has_text) || device.writer.has_other_write();
+        self.must_replan |=
+            before != (device.properties.is_some(), device.text().is_some()) || device.writer.has_other_write();
     }
 
     fn seen(&mut self, identity: Identity, text: Result<Text, Fault>) {
@@ -217,7 +200,6 @@ impl Engine {
             }
             return device.read(text, false, &mut self.context);
         }
-        self.context.arrived_at = self.context.now;
         let mut device = Device::new(identity, text, &self.context);
         self.names.recall(&mut device);
         self.devices.insert(id, Box::new(device));
@@ -225,11 +207,7 @@ impl Engine {
 
     fn touched(&mut self, id: DeviceId, text: Result<Text, Fault>) {
         self.update(id, |device, context| device.read(text, true, context));
-        for device in self.devices.values_mut() {
-            if device.smi.as_ref().is_some_and(|smi| smi.identity.id == id) {
-                device.written_through_sub_device(&mut self.context);
-            }
-        }
+        self.devices.values_mut().for_each(|device| device.other_device_touched(id, &mut self.context));
     }
 
     fn reconfigure(&mut self, settings: Settings) {
@@ -239,29 +217,18 @@ impl Engine {
         context.settings = settings;
         self.must_replan = true;
         for device in self.devices.values_mut() {
-            device.retry_now(false, context.now);
-            device.poll.hasten(context.now);
-            for check in device.ports_mut().iter_mut().filter_map(Port::check_mut) {
-                if is_new_timer && matches!(check.phase, Phase::Resting(_)) {
-                    check.rest(context);
-                }
+            device.refresh(context.now);
+            if is_new_timer {
+                device.restart_slow_timers(context);
             }
         }
     }
 
-    fn replan(&mut self) {
-        self.pair_sub_devices();
-        self.names.plan(&mut self.devices, &mut self.context);
-    }
     fn pair_sub_devices(&mut self) {
-        let sub_devices = self.devices.values().filter(|device| device.access == Access::SubDevice);
+        let sub_devices = self.devices.values().filter(|device| device.is_sub_device());
         let sub_devices: Vec<Adapter> = sub_devices.filter_map(|device| device.adapter()).collect();
-        for device in self.devices.values_mut().filter(|device| device.access != Access::SubDevice) {
-            let smi = sub_devices.iter().find(|smi| smi.identity.parent == device.identity.parent);
-            if smi != device.smi.as_ref() {
-                device.smi = smi.cloned();
-                device.ports_mut().iter_mut().for_each(|port| port.can_trap = true);
-            }
+        for device in self.devices.values_mut().filter(|device| !device.is_sub_device()) {
+            device.set_smi(sub_devices.iter().find(|smi| smi.identity.parent == device.identity.parent));
         }
     }
 }

@@ -5,43 +5,45 @@
 
 use std::time::Duration;
 
-use crate::model::{Answer, QueryPlan, SaError};
+use crate::model::{QueryPlan, SaError};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum SaRequest {
     /// ClassPortInfo, which costs the SA next to nothing, and which it answers even for hosts that it distrusts.
     Probe,
+    /// The port's PathRecord to itself, which tells why a query got no answer. An SA that distrusts the host still
+    /// answers this. One whose SM is rerouting does not, since it needs the lock that routing holds.
+    PathProbe,
     Query,
     /// By the port's GUID alone: some cards show the fabric another node GUID than they show the host.
     LooserQuery,
 }
 
 #[derive(Clone, Debug)]
-enum Step {
+enum Stage {
     Probe {
         then: SaRequest,
     },
     Query(SaRequest),
-    /// The query has failed as if there were no SA. This is the outcome if a probe finds one.
-    Diagnose(SaError),
+    /// The query has failed as if there were no SA. If this probe finds one, that error is the outcome.
+    Diagnose(SaRequest, SaError),
 }
 
 #[derive(Clone, Debug)]
 pub struct Inquiry {
     plan: QueryPlan,
-    step: Step,
+    stage: Stage,
     has_looser_query: bool,
-    probe: Option<Duration>,
 }
 
 impl Inquiry {
     pub fn new(plan: QueryPlan) -> Inquiry {
-        let step = if plan.probe_limit.is_some() {
-            Step::Probe { then: SaRequest::Query }
+        let stage = if plan.probe_limit.is_some() {
+            Stage::Probe { then: SaRequest::Query }
         } else {
-            Step::Query(SaRequest::Query)
+            Stage::Query(SaRequest::Query)
         };
-        Inquiry { plan, step, has_looser_query: false, probe: None }
+        Inquiry { plan, stage, has_looser_query: false }
     }
 
     /// For a port's own NodeRecord.
@@ -50,39 +52,35 @@ impl Inquiry {
     }
 
     pub fn request(&self) -> SaRequest {
-        match self.step {
-            Step::Probe { .. } | Step::Diagnose(_) => SaRequest::Probe,
-            Step::Query(request) => request,
+        match self.stage {
+            Stage::Probe { .. } => SaRequest::Probe,
+            Stage::Query(request) | Stage::Diagnose(request, _) => request,
         }
-    }
-
-    /// `round_trip` is the inquiry's outcome.
-    pub fn answer<Record>(&self, record: Record, round_trip: Duration) -> Answer<Record> {
-        Answer { record, round_trip, probe: self.probe }
     }
 
     /// Takes the request's round trip or its error. A good outcome is the round trip of the query that was answered.
     pub fn take(&mut self, result: Result<Duration, SaError>) -> Option<Result<Duration, SaError>> {
-        self.step = match (self.step.clone(), result) {
-            (Step::Probe { then }, Ok(round_trip)) => {
+        self.stage = match (self.stage.clone(), result) {
+            (Stage::Probe { then }, Ok(round_trip)) => {
                 if self.plan.probe_limit.is_some_and(|limit| round_trip > limit) {
                     return Some(Err(SaError::LongQueue(round_trip)));
                 }
-                self.probe = Some(round_trip);
-                Step::Query(then)
+                Stage::Query(then)
             }
-            (Step::Query(_), Ok(round_trip)) => return Some(Ok(round_trip)),
-            (Step::Diagnose(error), Ok(_)) => return Some(Err(error)),
-            (Step::Query(SaRequest::Query), Err(SaError::NoRecord)) if self.has_looser_query => {
-                Step::Query(SaRequest::LooserQuery)
+            (Stage::Query(_), Ok(round_trip)) => return Some(Ok(round_trip)),
+            (Stage::Diagnose(_, error), Ok(_) | Err(SaError::NoRecord | SaError::Rejected(_))) => {
+                return Some(Err(error));
+            }
+            (Stage::Query(SaRequest::Query), Err(SaError::NoRecord)) if self.has_looser_query => {
+                Stage::Query(SaRequest::LooserQuery)
             }
             // A query is never sent again to an SA that may be frozen or swamped.
-            (Step::Probe { then } | Step::Query(then), Err(SaError::Silent)) if self.plan.resends => {
+            (Stage::Probe { then } | Stage::Query(then), Err(SaError::Silent)) if self.plan.resends => {
                 self.plan.resends = false;
-                Step::Probe { then }
+                Stage::Probe { then }
             }
-            (Step::Query(_), Err(SaError::Silent)) => Step::Diagnose(SaError::Ignored),
-            (Step::Query(_), Err(SaError::NoSm(_))) => Step::Diagnose(SaError::Unsupported),
+            (Stage::Query(_), Err(SaError::Silent)) => Stage::Diagnose(SaRequest::PathProbe, SaError::Ignored),
+            (Stage::Query(_), Err(SaError::NoSm(_))) => Stage::Diagnose(SaRequest::Probe, SaError::Unsupported),
             (_, Err(error)) => return Some(Err(error)),
         };
         None
@@ -92,7 +90,7 @@ impl Inquiry {
 #[cfg(test)]
 mod tests {
     use super::SaError::{Ignored, LongQueue, NoRecord, Silent};
-    use super::SaRequest::{LooserQuery, Probe, Query};
+    use super::SaRequest::{LooserQuery, PathProbe, Probe, Query};
     use super::*;
 
     const QUICK: Duration = Duration::from_millis(1);
@@ -108,8 +106,13 @@ mod tests {
             (None, vec![(Query, Err(Silent)), (Probe, Err(Silent))], Err(Silent)),
             (
                 None,
-                vec![(Query, Err(Silent)), (Probe, Ok(QUICK)), (Query, Err(Silent)), (Probe, Ok(QUICK))],
+                vec![(Query, Err(Silent)), (Probe, Ok(QUICK)), (Query, Err(Silent)), (PathProbe, Ok(QUICK))],
                 Err(Ignored),
+            ),
+            (
+                None,
+                vec![(Query, Err(Silent)), (Probe, Ok(QUICK)), (Query, Err(Silent)), (PathProbe, Err(Silent))],
+                Err(Silent),
             ),
             (None, vec![(Query, Err(NoRecord)), (LooserQuery, Err(NoRecord))], Err(NoRecord)),
         ];

@@ -49,6 +49,8 @@ pub enum LogMessage {
     PutOff(Duration, Duration),
     Agrees(Text),
     Stale(Text),
+    /// So long after it was first found stale.
+    StillStale(Text, Duration),
     Unverified(SaError),
     CannotTrap(TrapError),
 }

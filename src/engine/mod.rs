@@ -2,28 +2,33 @@
 //!
 //! A driver feeds [`Engine::handle`] with events, runs the jobs that [`Engine::poll`] returns, and
 //! sleeps until [`Engine::deadline`]. The daemon, every command and the simulations all do so.
+//!
+//! The engine has a `device` for each card, which has a `writer` and its `ports`. An Active `port` has a `repair`,
+//! which its `pacer`, `notices` and `misses` time. `schedule` starts a device's jobs, and `verdict` judges it.
 
-mod check;
 mod context;
 mod device;
 mod failing;
 mod host_engine;
 mod inquiry;
 mod log;
+mod misses;
 mod names;
+mod notices;
+mod pacer;
 mod pacing;
 mod port;
-mod port_poll;
+mod ports;
 mod query_limit;
-mod replies;
+mod read_failures;
+mod repair;
 mod schedule;
-mod size_hint;
 mod snapshot;
 mod trap_limiter;
 mod verdict;
 mod writer;
 
-pub use context::Duties;
+pub use context::Mode;
 pub use host_engine::{Engine, Event};
 pub use inquiry::{Inquiry, SaRequest};
 pub use log::{LogEntry, LogMessage};

@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 
 use self::own_texts::OwnTexts;
 use super::context::Context;
-use super::device::{Access, Device};
+use super::device::Device;
 use super::log::LogMessage;
 use crate::config::Settings;
 use crate::model::{DeviceId, Text};
@@ -87,7 +87,7 @@ impl Names {
     pub fn recall(&mut self, device: &mut Device) {
         let id = device.identity.id;
         if self.read_only.remove(&id) {
-            device.access = Access::ReadOnly;
+            device.set_read_only();
         }
         device.writer.own_texts = self.own_texts.take(&device.identity, &device.writer.text);
     }
@@ -97,7 +97,7 @@ impl Names {
         self.own_texts.add(&device.identity, device.writer.texts_to_remember());
     }
 
-    pub fn memory(&self, devices: &Devices, _: &Context) -> Memory {
+    pub fn memory(&self, devices: &Devices) -> Memory {
         let mut memory = Memory {
             host: self.hostname.host().cloned(),
             read_only: BTreeSet::new(),
@@ -187,7 +187,7 @@ impl Names {
         }
         let rules = &context.settings.rules;
         let claimants = devices.values().map(|device| {
-            let text = device.has_text.then_some(&device.writer.text);
+            let text = device.text();
             let claimant = Claimant::new(rules, &device.identity, device.properties.as_ref(), text);
             Claimant {
                 keeps_text: claimant.keeps_text || device.writer.keeps_text(context),

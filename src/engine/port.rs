@@ -1,207 +1,217 @@
 //! One InfiniBand port: its state, and the one exchange that it may have under way.
 
-use super::check::{Belief, Check, Means, Notice, Phase, Step};
+use std::mem::{Discriminant, discriminant};
+
 use super::context::Context;
 use super::log::LogMessage;
+use super::notices::Notices;
+use super::repair::{Belief, Repair, Step};
 use super::writer::Rewrite;
 use crate::model::{
-    Answer, Attachment, Fault, Moment, PortError, PortNumber, PortState, Properties, QueryPlan, SaError, SmpError,
-    Text, TrapError,
+    Answer, Driver, Fault, Moment, PortError, PortNumber, PortState, QueryPlan, SaError, SmpError, Text, TrapError,
 };
 
-pub(super) enum State {
+pub(super) enum LinkState {
     Down,
     Init,
     Unreadable(Fault),
-    Active(Box<Check>),
+    Active(Box<Repair>),
 }
 
-/// It is kept beside the state, since a sick card can make it outlast any number of states.
+/// A query or a trap that is under way. It is kept beside the state, since a sick card can make it outlast any.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) struct Exchange {
     pub step: Step,
     pub since: Moment,
-    then: Then,
+    validity: Validity,
 }
 
-/// What to make of an exchange's outcome.
+/// What an exchange's outcome will be worth.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-enum Then {
-    Keep,
+enum Validity {
+    Current,
     /// There has been cause for doubt since it began, so agreement needs a second look.
-    Recheck,
+    Doubtful,
     /// The name or the attachment has changed, so it is about the past.
-    Discard,
-}
-
-pub(super) enum Action {
-    Ask(Attachment, QueryPlan),
-    Trap(Attachment),
-    Write(Rewrite),
+    Obsolete,
 }
 
 pub(super) struct Port {
-    pub number: PortNumber,
-    pub state: State,
-    pub exchange: Option<Exchange>,
-    /// Remembered, since the kernel logs a warning for each trap that it refuses.
-    pub can_trap: bool,
-    pub traps: u32,
-    pub repairs: u32,
-    notified_at: Option<Moment>,
+    number: PortNumber,
+    state: LinkState,
+    exchange: Option<Exchange>,
+    notices: Notices,
+    /// A message of this kind is not repeated.
+    last_logged: Option<Discriminant<LogMessage>>,
+    /// These two are since the device appeared.
+    traps: u32,
+    repairs: u32,
 }
 
 impl Port {
-    pub fn new(number: PortNumber) -> Port {
-        Port { number, state: State::Down, exchange: None, can_trap: true, traps: 0, repairs: 0, notified_at: None }
+    pub fn new(number: PortNumber, driver: Driver) -> Port {
+        let notices = Notices::new(driver);
+        Port { number, state: LinkState::Down, exchange: None, notices, last_logged: None, traps: 0, repairs: 0 }
+    }
+
+    pub fn number(&self) -> PortNumber {
+        self.number
+    }
+
+    pub fn state(&self) -> &LinkState {
+        &self.state
     }
 
     pub fn reading(&self) -> PortState {
         match &self.state {
-            State::Down => PortState::Down,
-            State::Init => PortState::Init,
-            State::Unreadable(fault) => PortState::Unreadable(fault.clone()),
-            State::Active(check) => PortState::Active(check.at),
+            LinkState::Down => PortState::Down,
+            LinkState::Init => PortState::Init,
+            LinkState::Unreadable(fault) => PortState::Unreadable(fault.clone()),
+            LinkState::Active(repair) => PortState::Active(repair.attachment()),
         }
     }
 
-    pub fn check(&self) -> Option<&Check> {
-        if let State::Active(check) = &self.state { Some(check) } else { None }
+    pub fn repair(&self) -> Option<&Repair> {
+        if let LinkState::Active(repair) = &self.state { Some(repair) } else { None }
     }
 
-    pub fn check_mut(&mut self) -> Option<&mut Check> {
-        if let State::Active(check) = &mut self.state { Some(check) } else { None }
+    pub fn repair_mut(&mut self) -> Option<&mut Repair> {
+        if let LinkState::Active(repair) = &mut self.state { Some(repair) } else { None }
+    }
+
+    pub fn exchange(&self) -> Option<Exchange> {
+        self.exchange
+    }
+
+    pub fn notices(&self) -> &Notices {
+        &self.notices
+    }
+
+    pub fn traps_and_repairs(&self) -> (u32, u32) {
+        (self.traps, self.repairs)
+    }
+
+    pub fn next(&self) -> Option<(Step, Moment)> {
+        if self.exchange.is_some() { None } else { self.repair()?.next() }
+    }
+
+    pub fn is_resting(&self) -> bool {
+        self.exchange.is_none() && self.repair().is_some_and(Repair::is_resting)
     }
 
     /// Forgets what the SA said, and asks again if the port is Active.
     pub fn enter(&mut self, reading: PortState, context: &Context) {
-        self.mark_exchange(Then::Discard);
+        self.devalue_exchange(Validity::Obsolete);
+        self.notices.forget_back_off();
+        self.last_logged = None;
         self.state = match reading {
-            PortState::Down => State::Down,
-            PortState::Init => State::Init,
-            PortState::Unreadable(fault) => State::Unreadable(fault),
-            PortState::Active(at) => State::Active(Box::new(Check::new(at, context))),
+            PortState::Down => LinkState::Down,
+            PortState::Init => LinkState::Init,
+            PortState::Unreadable(fault) => LinkState::Unreadable(fault),
+            PortState::Active(attachment) => LinkState::Active(Box::new(Repair::new(attachment, context))),
         };
     }
 
     pub fn start_over(&mut self, context: &Context) {
-        self.mark_exchange(Then::Discard);
-        if let Some(check) = self.check_mut() {
-            check.start_over(context);
+        self.devalue_exchange(Validity::Obsolete);
+        self.notices.forget_back_off();
+        if let Some(repair) = self.repair_mut() {
+            repair.start_over(context);
         }
     }
 
     pub fn recheck(&mut self, context: &Context) {
-        self.mark_exchange(Then::Recheck);
-        if let Some(check) = self.check_mut() {
-            check.recheck(context);
+        self.devalue_exchange(Validity::Doubtful);
+        if let Some(repair) = self.repair_mut() {
+            repair.recheck(context);
         }
     }
 
+    /// The cable may lead to another fabric now, which has not earned the old one's long waits.
+    pub fn carrier_changed(&mut self, context: &Context) {
+        self.notices.forget_back_off();
+        if let Some(repair) = self.repair_mut() {
+            repair.forget_back_off();
+        }
+        self.recheck(context);
+    }
+
     pub fn retry_umad(&mut self, context: &Context) {
-        let belief = self.check().map(|check| &check.belief);
+        let belief = self.repair().map(Repair::belief);
         if matches!(belief, Some(Belief::Unanswered { error: SaError::Port(PortError::NoUmad), .. })) {
             self.recheck(context);
         }
     }
 
-    fn mark_exchange(&mut self, then: Then) {
+    pub fn retry_traps(&mut self) {
+        self.notices.set_can_trap(true);
+    }
+
+    fn devalue_exchange(&mut self, validity: Validity) {
         if let Some(exchange) = &mut self.exchange {
-            exchange.then = exchange.then.max(then);
+            exchange.validity = exchange.validity.max(validity);
         }
     }
 
-    pub fn next(&self) -> Option<(Step, Moment)> {
-        if self.exchange.is_some() { None } else { self.check()?.next() }
+    pub fn start_query(&mut self, context: &Context) -> Option<QueryPlan> {
+        let plan = self.repair()?.query_plan(context);
+        self.exchange = Some(Exchange { step: Step::Ask, since: context.now, validity: Validity::Current });
+        Some(plan)
     }
 
-    pub fn is_resting(&self) -> bool {
-        self.check().is_some_and(|check| matches!(check.phase, Phase::Resting(_)))
+    pub fn start_trap(&mut self, context: &Context) {
+        self.exchange = Some(Exchange { step: Step::Trap, since: context.now, validity: Validity::Current });
     }
 
-    fn means(&self, properties: &Properties) -> Means {
-        Means {
-            can_trap: self.can_trap,
-            keeps_name_in_firmware: properties.driver.keeps_name_in_firmware(),
-            is_virtual: properties.is_virtual,
-            notified_at: self.notified_at,
+    /// A write is the card's to make, so the port only says how, and goes on.
+    pub fn order_write(&mut self, context: &mut Context) -> Rewrite {
+        let rewrite = self.notices.count_rewrite(context.now);
+        if let LinkState::Active(repair) = &mut self.state {
+            repair.notified(&self.notices, context);
         }
-    }
-
-    /// Starts the step that [`Port::next`] gave.
-    pub fn start(&mut self, properties: &Properties, context: &mut Context) -> Option<Action> {
-        let (step, _) = self.next()?;
-        let mut means = self.means(properties);
-        let State::Active(check) = &mut self.state else { return None };
-        let exchange = Some(Exchange { step, since: context.now, then: Then::Keep });
-        if step == Step::Ask {
-            self.exchange = exchange;
-            return Some(Action::Ask(check.at, check.start_query(context)));
-        }
-        match check.start_notice(step, means) {
-            Notice::Trap => {
-                self.exchange = exchange;
-                Some(Action::Trap(check.at))
-            }
-            Notice::Write(rewrite) => {
-                if step == Step::Notify {
-                    self.notified_at = Some(context.now);
-                    means.notified_at = self.notified_at;
-                }
-                check.notified(means, context);
-                Some(Action::Write(rewrite))
-            }
-        }
+        rewrite
     }
 
     pub fn query_finished(
         &mut self,
         outcome: Result<Answer<Text>, SaError>,
         card: &Text,
-        properties: &Properties,
         context: &mut Context,
     ) -> Option<LogMessage> {
-        let (then, means) = (self.exchange.take()?.then, self.means(properties));
-        let (State::Active(check), Then::Keep | Then::Recheck) = (&mut self.state, then) else { return None };
-        let message = match outcome {
-            Ok(answer) => {
-                if check.is_repaired_by(&answer, card) {
-                    self.repairs = self.repairs.saturating_add(1);
-                    context.counters.repairs += 1;
-                }
-                check.answered(answer, card, means, context)
-            }
-            Err(error) => check.unanswered(error, means, context),
-        };
-        if then == Then::Recheck {
-            check.recheck(context);
+        let validity = self.exchange.take()?.validity;
+        let (LinkState::Active(repair), false) = (&mut self.state, validity == Validity::Obsolete) else { return None };
+        let was_under_way = repair.is_under_way();
+        let message = repair.asked(outcome, card, &mut self.notices, context);
+        if was_under_way && !repair.is_under_way() {
+            self.repairs = self.repairs.saturating_add(1);
+            context.counters.repairs += 1;
         }
-        message
+        if validity == Validity::Doubtful {
+            repair.recheck(context);
+        }
+        message.filter(|message| self.last_logged.replace(discriminant(message)) != Some(discriminant(message)))
     }
 
     /// Gives the write that must stand in for a trap that could not be sent.
-    pub fn trap_finished(
-        &mut self,
-        outcome: &Result<(), TrapError>,
-        properties: &Properties,
-        context: &mut Context,
-    ) -> Option<Rewrite> {
-        let then = self.exchange.take()?.then;
-        self.notified_at = Some(context.now);
+    pub fn trap_finished(&mut self, outcome: &Result<(), TrapError>, context: &mut Context) -> Option<Rewrite> {
+        let validity = self.exchange.take()?.validity;
+        self.notices.trap_ended(context.now);
         match outcome {
             Ok(()) => self.traps = self.traps.saturating_add(1),
-            Err(TrapError::Smp(SmpError::NoQp0)) => self.can_trap = false,
+            Err(TrapError::Smp(SmpError::NoQp0)) => self.notices.set_can_trap(false),
             Err(_) => {}
         }
-        let means = self.means(properties);
-        let (State::Active(check), Then::Keep | Then::Recheck) = (&mut self.state, then) else { return None };
+        let (LinkState::Active(repair), false) = (&mut self.state, validity == Validity::Obsolete) else { return None };
         let stand_in = match outcome {
-            Ok(()) | Err(TrapError::TooSoon | TrapError::Smp(SmpError::Port(PortError::Moved))) => None,
-            Err(_) => Some(check.trap_refused(means)),
+            Ok(()) | Err(TrapError::TooSoon | TrapError::Smp(SmpError::Port(PortError::Moved))) => {
+                self.notices.count_trap();
+                None
+            }
+            Err(_) => Some(self.notices.count_rewrite(context.now)),
         };
-        check.notified(means, context);
-        if then == Then::Recheck {
-            check.recheck(context);
+        repair.notified(&self.notices, context);
+        if validity == Validity::Doubtful {
+            repair.recheck(context);
         }
         stand_in
     }

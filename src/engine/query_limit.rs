@@ -18,19 +18,20 @@ const PROBE_LIMIT: Duration = Duration::from_millis(500);
 pub struct QueryLimit<Key> {
     fresh: BTreeSet<Key>,
     stalled: BTreeSet<Key>,
-    progress_at: Moment,
+    /// Unless one of the fresh ones ends before then.
+    stalls_at: Moment,
 }
 
 impl<Key> Default for QueryLimit<Key> {
     fn default() -> Self {
-        QueryLimit { fresh: BTreeSet::new(), stalled: BTreeSet::new(), progress_at: Moment::BOOT }
+        QueryLimit { fresh: BTreeSet::new(), stalled: BTreeSet::new(), stalls_at: Moment::AT_ONCE }
     }
 }
 
 impl<Key: Ord> QueryLimit<Key> {
     /// When one more query may start, unless one ends first.
     pub fn admits_at(&self) -> Moment {
-        if self.is_full() { self.progress_at + STALL } else { Moment::BOOT }
+        if self.is_full() { self.stalls_at } else { Moment::AT_ONCE }
     }
 
     /// Counts a query from now on, and says how it must be made.
@@ -39,7 +40,7 @@ impl<Key: Ord> QueryLimit<Key> {
             self.stalled.append(&mut self.fresh);
         }
         if self.fresh.is_empty() {
-            self.progress_at = now;
+            self.stalls_at = now + STALL;
         }
         self.fresh.insert(key);
         if self.stalled.is_empty() {
@@ -50,7 +51,7 @@ impl<Key: Ord> QueryLimit<Key> {
 
     pub fn finish(&mut self, key: &Key, now: Moment) {
         if self.fresh.remove(key) {
-            self.progress_at = now;
+            self.stalls_at = now + STALL;
         }
         self.stalled.remove(key);
     }

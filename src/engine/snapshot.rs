@@ -52,8 +52,6 @@ pub struct Row {
     pub reason: Option<Reason>,
     /// When the SA was last asked, unless there has been cause for doubt since.
     pub asked_at: Option<Moment>,
-    /// For `wrong-card` and `no-hostname`.
-    pub wrong_since: Option<Moment>,
     /// More time could tell a command something new.
     pub is_pending: bool,
     pub actions: Actions,
@@ -70,7 +68,7 @@ pub enum Verdict {
     Unverified,
     Down,
     Ethernet,
-    /// A virtual function that the SA has no record of.
+    /// A virtual port that the SA has no record of.
     Virtual,
     /// A port that leads to the NVSwitches of this host's own GPU board.
     Internal,
@@ -99,9 +97,10 @@ impl fmt::Display for Verdict {
     }
 }
 
-/// Why a verdict is not a good one, and what is being done about it.
+/// Why a verdict is not `right`, where that needs saying, and what is being done about it.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Reason {
+    BoardInternal,
     NoHostname,
     /// The device, or its ports.
     Unreadable(Fault),

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use super::context::Context;
+use super::context::{Context, Mode};
 use super::failing::Failing;
 use super::log::LogMessage;
 use crate::model::{Fault, Moment, TRAP_GAP, Text, Write, WriteError, backoff};
@@ -63,7 +63,7 @@ impl Writer {
             other_write: None,
             writes: 0,
             overwrites: 0,
-            paused_until: Moment::BOOT,
+            paused_until: Moment::AT_ONCE,
         }
     }
 
@@ -103,7 +103,7 @@ impl Writer {
 
     pub fn retry_now(&mut self) {
         if let Some(failing) = &mut self.failing {
-            failing.retry_at = Moment::BOOT;
+            failing.retry_at = Moment::AT_ONCE;
         }
     }
 
@@ -154,7 +154,7 @@ impl Writer {
             (_, Some(_), true) => Write { text: self.text.clone(), variant: None },
             _ => return None,
         };
-        let retry_at = self.failing.as_ref().map_or(Moment::BOOT, |failing| failing.retry_at);
+        let retry_at = self.failing.as_ref().map_or(Moment::AT_ONCE, |failing| failing.retry_at);
         Some((write, self.paused_until.max(retry_at)))
     }
 
@@ -227,7 +227,7 @@ impl Writer {
         let mut failing = Failing::after(self.failing.take(), error, context.now);
         // A rival that is quicker than our read-back looks just like a card that stores nothing.
         if failing.error == WriteError::NotStored && self.is_contested() {
-            failing.retry_at = Moment::BOOT;
+            failing.retry_at = Moment::AT_ONCE;
             failing.is_logged = true;
         }
         self.failing = Some(failing);
@@ -236,7 +236,7 @@ impl Writer {
     fn pause(&mut self, started: Moment, context: &Context) {
         self.forget_if_calm(started, context);
         // Somebody waits for a repair by hand, which may need a second write.
-        let longest = if context.is_hurried { TRAP_GAP } else { LONGEST_PAUSE };
+        let longest = if context.mode == Mode::Once { TRAP_GAP } else { LONGEST_PAUSE };
         self.paused_until = context.now + backoff(FIRST_PAUSE, 2.0, self.writes, longest);
         self.writes = self.writes.saturating_add(1);
     }

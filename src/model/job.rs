@@ -64,8 +64,6 @@ pub enum Reply {
 pub struct Answer<Record> {
     pub record: Record,
     pub round_trip: Duration,
-    /// That of the probe that went just before, if one did.
-    pub probe: Option<Duration>,
 }
 
 impl Job {

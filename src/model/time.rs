@@ -10,8 +10,10 @@ use serde::{Deserialize, Serialize};
 pub struct Moment(pub Duration);
 
 impl Moment {
-    /// When the host started. Whatever is due then is due at once.
+    /// When the host started.
     pub const BOOT: Moment = Moment(Duration::ZERO);
+    /// A deadline that has always passed.
+    pub const AT_ONCE: Moment = Moment(Duration::ZERO);
 
     /// Zero if `earlier` is in fact later.
     pub fn since(self, earlier: Moment) -> Duration {

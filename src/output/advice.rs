@@ -43,6 +43,10 @@ pub fn changes(actions: Actions) -> Option<String> {
 
 fn cause(reason: &Reason) -> String {
     match reason {
+        Reason::BoardInternal => {
+            "leads to the NVSwitches of this host's own GPU board, not to a cluster's fabric, so its SM is not asked"
+                .into()
+        }
         Reason::NoHostname => "the host has no name yet, or only a placeholder; give it its name".into(),
         Reason::Unreadable(fault) => fault.explain(),
         Reason::FirmwareHung => "the card's firmware does not answer; see dmesg".into(),

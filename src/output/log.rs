@@ -22,6 +22,7 @@ pub fn level(message: &LogMessage) -> Level {
         | LogMessage::WriteFailed(_)
         | LogMessage::Contested(_)
         | LogMessage::Port(PortState::Unreadable(_))
+        | LogMessage::StillStale(..)
         | LogMessage::Unverified(_) => Level::Warning,
         _ => Level::Info,
     }
@@ -75,6 +76,9 @@ pub fn message(message: &LogMessage) -> String {
         }
         LogMessage::Agrees(text) => format!("the SM holds \"{text}\""),
         LogMessage::Stale(text) => format!("the SM still holds \"{text}\"; making it read the card again"),
+        LogMessage::StillStale(text, time) => {
+            format!("the SM has not read the card in {}, and holds \"{text}\"; see nodedescd status", span(*time))
+        }
         LogMessage::Unverified(error) => format!("cannot verify the name: {}", error.explain()),
         LogMessage::CannotTrap(error) => format!("{}; writing the name again", error.explain()),
     }

@@ -7,6 +7,7 @@ pub mod netlink;
 pub mod nldev;
 pub mod node_description;
 pub mod node_record;
+pub mod path_record;
 pub mod port_info_record;
 pub mod route;
 pub mod sm_info_record;

@@ -31,7 +31,6 @@ fn report(source: Source) -> Report {
         sm: Some(name),
         verdict: Verdict::Right,
         reason: None,
-        wrong_since: None,
         is_pending: false,
         actions: Actions::default(),
         asked_at: Some(at(100)),

@@ -43,7 +43,7 @@ fn a_device_that_leaves_in_mid_write_is_named_when_it_returns() {
 
 #[test]
 fn hung_cards_delay_no_other() {
-    let mut world = host(Settings::default(), Duties::DAEMON);
+    let mut world = host(Settings::default(), Mode::Daemon);
     for number in 0..=MAX_QUERIES {
         let card = world.add_card(0, &format!("mlx5_{number}"), &[Cable::Active(0)]);
         world.cards[card].hang = if number < MAX_QUERIES { seconds(60) } else { Duration::ZERO };
@@ -65,7 +65,7 @@ fn hung_cards_delay_no_other() {
 #[test]
 fn no_write_waits_for_a_netlink_that_another_card_blocks() {
     let mut world = World::new(1, 7);
-    world.add_host("(none)", Settings::default(), Duties::DAEMON, Pacing::DAEMON);
+    world.add_host("(none)", Settings::default(), Mode::Daemon);
     world.add_card(0, "mlx5_0", &[Cable::Active(0)]);
     world.cards[0].netlink_hang = seconds(60);
     world.attach(0);
@@ -136,7 +136,7 @@ fn a_driver_that_fails_or_discards_writes_is_read_only_unless_it_has_an_infiniba
         for (cable, verdict, warnings) in
             [(Cable::Ethernet, Verdict::ReadOnly, 0), (Cable::None, Verdict::WrongCard, 1)]
         {
-            let mut world = host(Settings::default(), Duties::ONCE);
+            let mut world = host(Settings::default(), Mode::Once);
             world.add_card(0, "bnxt_re0", &[cable]);
             world.cards[0].write_error = Some(error.clone());
             world.attach(0);
@@ -149,7 +149,7 @@ fn a_driver_that_fails_or_discards_writes_is_read_only_unless_it_has_an_infiniba
 
 #[test]
 fn an_ethernet_device_is_named_once_its_errors_pass_and_a_read_only_sysfs_stays_a_fault() {
-    let mut world = host(Settings::default(), Duties::DAEMON);
+    let mut world = host(Settings::default(), Mode::Daemon);
     for name in ["mlx5_0", "mlx5_1"] {
         let card = world.add_card(0, name, &[Cable::Ethernet]);
         world.attach(card);
@@ -162,7 +162,7 @@ fn an_ethernet_device_is_named_once_its_errors_pass_and_a_read_only_sysfs_stays_
 
 #[test]
 fn hundreds_of_ethernet_ports_are_one_row_and_are_never_polled() {
-    let mut world = host(Settings::default(), Duties::DAEMON);
+    let mut world = host(Settings::default(), Mode::Daemon);
     world.add_card(0, "mlx5_0", &[Cable::Ethernet; 254]);
     world.attach(0);
     world.run(HOUR);
@@ -186,12 +186,12 @@ fn a_device_that_cannot_be_read_has_a_row_and_is_tried_until_it_can() {
 }
 
 #[test]
-fn a_virtual_function_that_the_sa_does_not_know_is_no_fault_and_needs_no_wait() {
-    for duties in [Duties::STATUS, Duties::ONCE, Duties::DAEMON] {
-        let mut world = host(Settings::default(), duties);
+fn a_virtual_port_that_the_sa_does_not_know_is_no_fault_and_needs_no_wait() {
+    for mode in [Mode::Status, Mode::Once, Mode::Daemon] {
+        let mut world = host(Settings::default(), mode);
         world.add_card(0, "mlx5_0", &[Cable::Active(0)]);
         world.cards[0].hold(NAME);
-        (world.cards[0].is_virtual, world.fabrics[0].refusal) = (true, Some(SaError::NoRecord));
+        world.fabrics[0].refusal = Some(SaError::VirtualPort);
         world.attach(0);
         world.run(millis(50));
         assert_eq!((verdicts(&mut world), is_concluded(&world)), (vec![Verdict::Virtual], true));
@@ -213,7 +213,7 @@ fn a_write_that_does_not_stick_is_reported_and_never_called_right() {
 
 #[test]
 fn ports_with_no_sm_are_named_and_not_asked_about() {
-    let mut world = host(Settings::default(), Duties::DAEMON);
+    let mut world = host(Settings::default(), Mode::Daemon);
     world.add_card(0, "mlx5_0", &[Cable::None, Cable::Ethernet]);
     world.attach(0);
     world.run(HOUR);

@@ -2,7 +2,8 @@
 
 use std::collections::HashMap;
 
-use nodedescd::model::{DeviceId, PortNumber, PortState, Reply};
+use nodedescd::engine::Row;
+use nodedescd::model::{Answer, DeviceId, PortNumber, PortState, Reply};
 
 use crate::fabrics::race;
 use crate::*;
@@ -19,17 +20,49 @@ pub struct Evidence {
 #[derive(Default)]
 struct Witness {
     text: Option<Text>,
-    ports: HashMap<PortNumber, PortState>,
+    /// The event of our own write cannot be told from a rival's.
+    is_being_written: bool,
+    ports: HashMap<PortNumber, PortWitness>,
     ports_read_at: Option<Moment>,
+}
+
+#[derive(Default)]
+struct PortWitness {
+    state: Option<PortState>,
     doubted_at: Option<Moment>,
-    /// What each port's SA has said since the last cause for doubt.
-    answers: HashMap<PortNumber, Text>,
+    /// What its SA has said since then.
+    answer: Option<Text>,
+    /// Queries in a row that its SA has refused.
+    refusals: u32,
+}
+
+impl PortWitness {
+    fn doubt(&mut self, at: Moment) {
+        (self.answer, self.doubted_at) = (None, Some(at));
+    }
+
+    fn asked(&mut self, outcome: Result<Answer<Text>, SaError>, at: Moment) {
+        match outcome {
+            Ok(answer) => {
+                self.refusals = 0;
+                if self.doubted_at.is_none_or(|doubted_at| doubted_at + answer.round_trip <= at) {
+                    self.answer = Some(answer.record);
+                }
+            }
+            Err(SaError::LongQueue(_)) => {}
+            Err(SaError::Ignored | SaError::NoRecord) => (self.answer, self.refusals) = (None, self.refusals + 1),
+            Err(_) => (self.answer, self.refusals) = (None, 0),
+        }
+    }
 }
 
 impl Witness {
+    fn port(&mut self, number: PortNumber) -> &mut PortWitness {
+        self.ports.entry(number).or_default()
+    }
+
     fn doubt(&mut self, at: Moment) {
-        self.answers.clear();
-        self.doubted_at = Some(at);
+        self.ports.values_mut().for_each(|port| port.doubt(at));
     }
 
     fn read(&mut self, text: Result<Text, Fault>, at: Moment) {
@@ -39,13 +72,20 @@ impl Witness {
         }
     }
 
+    fn touched(&mut self, text: Result<Text, Fault>, at: Moment) {
+        if !self.is_being_written {
+            self.doubt(at);
+        }
+        self.read(text, at);
+    }
+
     fn finished(&mut self, reply: Reply, at: Moment) {
         match reply {
             Reply::ReadPorts(Ok(states)) => {
                 self.ports_read_at = Some(at);
                 for (number, state) in states {
-                    if self.ports.insert(number, state.clone()) != Some(state) {
-                        self.answers.remove(&number);
+                    if self.port(number).state.replace(state.clone()) != Some(state) {
+                        self.port(number).doubt(at);
                     }
                 }
             }
@@ -53,14 +93,9 @@ impl Witness {
                 self.ports_read_at = None;
                 self.doubt(at);
             }
-            Reply::Ask(number, Ok(answer)) => {
-                if self.doubted_at.is_none_or(|doubted_at| doubted_at + answer.round_trip <= at) {
-                    self.answers.insert(number, answer.record);
-                }
-            }
-            Reply::Ask(_, Err(SaError::LongQueue(_))) => {}
-            Reply::Ask(number, Err(_)) => drop(self.answers.remove(&number)),
-            Reply::Identify(_) | Reply::Write(_) | Reply::Trap(..) => {}
+            Reply::Ask(number, outcome) => self.port(number).asked(outcome, at),
+            Reply::Write(_) => self.is_being_written = false,
+            Reply::Identify(_) | Reply::Trap(..) => {}
         }
     }
 }
@@ -71,25 +106,35 @@ impl Evidence {
         Evidence::default()
     }
 
+    fn device(&mut self, id: DeviceId) -> &mut Witness {
+        self.devices.entry(id).or_default()
+    }
+
+    /// Whether the port's SA has refused so many of its latest queries.
+    pub fn was_refused(&self, row: &Row, times: u32) -> bool {
+        let port = row.port.and_then(|number| self.devices[&row.id].ports.get(&number));
+        port.is_some_and(|port| port.refusals >= times)
+    }
+
     pub fn check(&mut self, world: &mut World) {
         for (at, event) in world.hosts[0].told.replace(Vec::new()).unwrap() {
             match event {
-                Event::Seen(identity, text) => self.devices.entry(identity.id).or_default().read(text, at),
-                Event::Touched(id, text) | Event::Read(id, text) => self.devices.entry(id).or_default().read(text, at),
-                Event::Carrier(..) | Event::RepairBegan => {
-                    self.devices.values_mut().for_each(|device| device.doubt(at))
-                }
+                Event::Seen(identity, text) => self.device(identity.id).read(text, at),
+                Event::Read(id, text) => self.device(id).read(text, at),
+                Event::Touched(id, text) => self.device(id).touched(text, at),
+                Event::Carrier(id, number) => self.device(id).port(number).doubt(at),
+                Event::RepairBegan => self.devices.values_mut().for_each(|device| device.doubt(at)),
                 Event::Finished { device, reply, text } => {
-                    let device = self.devices.entry(device).or_default();
-                    device.finished(reply, at);
-                    device.read(text, at);
+                    self.device(device).finished(reply, at);
+                    self.device(device).read(text, at);
                 }
                 _ => {}
             }
         }
+        world.hosts[0].writes_under_way.iter().for_each(|&id| self.device(id).is_being_written = true);
         for row in world.rows(0).into_iter().filter(|row| row.verdict == Verdict::Right) {
             let device = &self.devices[&row.id];
-            let answer = device.answers.get(&row.port.unwrap());
+            let answer = device.ports[&row.port.unwrap()].answer.as_ref();
             assert!(answer.is_some() && answer == device.text.as_ref(), "{row:?}, and the SA has said {answer:?}");
             assert!(
                 device.ports_read_at.is_some_and(|at| world.now.since(at) <= LONGEST_BLINDNESS),
@@ -149,6 +194,22 @@ fn a_storm_of_carrier_events_costs_the_sa_a_query_every_few_seconds() {
         world.run(millis(100));
     }
     assert!((10..=13).contains(&world.cards[0].ports[0].queries.len()));
+}
+
+#[test]
+fn a_change_of_carrier_costs_no_other_port_a_query_or_its_verdict() {
+    let mut world = host(Settings::default(), Mode::Daemon);
+    for number in 0..4 {
+        let card = world.add_card(0, &format!("mlx4_{number}"), &[Cable::Active(0), Cable::Active(1)]);
+        world.attach(card);
+    }
+    world.run(seconds(10));
+    for _ in 0..30 {
+        world.change_carrier(0, 0);
+        world.run_watched(seconds(10), |world| assert_eq!(verdicts(world)[1..], [Verdict::Right; 7]));
+    }
+    let queries = world.cards.iter().flat_map(|card| &card.ports).map(|port| port.queries.len());
+    assert_eq!(queries.collect::<Vec<_>>(), [31, 1, 1, 1, 1, 1, 1, 1]);
 }
 
 #[test]

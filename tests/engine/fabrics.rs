@@ -5,7 +5,7 @@ use crate::*;
 
 /// The write lands while the port is in Init, so that no trap is raised.
 pub fn race(lid: u32, init_for: Duration) -> World {
-    let mut world = host(Settings::default(), Duties::DAEMON);
+    let mut world = host(Settings::default(), Mode::Daemon);
     world.add_card(0, "mlx5_0", &[Cable::Init(0)]);
     world.cards[0].ports[0].lid = Lid(lid);
     world.attach(0);
@@ -55,7 +55,7 @@ fn with_both_slow_timers_off_a_settled_daemon_never_wakes() {
 
 #[test]
 fn each_port_of_a_card_convinces_its_own_sm() {
-    let mut world = host(Settings::default(), Duties::DAEMON);
+    let mut world = host(Settings::default(), Mode::Daemon);
     world.add_card(0, "mlx4_0", &[Cable::Active(0), Cable::Active(1)]);
     world.cards[0].traps = Traps::Never;
     world.attach(0);
@@ -83,6 +83,19 @@ fn an_sm_that_never_listens_gets_ever_fewer_traps() {
     world.run(HOUR * 24);
     assert_eq!(verdicts(&mut world), [Verdict::Stale]);
     assert!(world.cards[0].ports[0].traps.len() < 80);
+}
+
+#[test]
+fn a_port_that_is_still_stale_after_a_minute_is_warned_of_once() {
+    let mut world = race(2, seconds(1));
+    world.cards[0].ports[0].lose_traps = u32::MAX;
+    world.run(seconds(59));
+    assert_eq!(log(&world, Level::Warning), [""; 0]);
+    for time in [seconds(15), HOUR * 24] {
+        world.run(time);
+        let warnings = log(&world, Level::Warning);
+        assert!(warnings.len() == 1 && warnings[0].contains(FACTORY_NAME), "{warnings:?}");
+    }
 }
 
 #[test]
@@ -140,7 +153,7 @@ fn on_a_large_fabric_a_long_queue_is_not_joined_unless_it_is_always_long() {
 
 #[test]
 fn an_sm_that_is_an_hour_late_is_waited_for_even_with_the_slow_poll_off() {
-    let mut world = host(Settings { poll_interval: None, ..Settings::default() }, Duties::DAEMON);
+    let mut world = host(Settings { poll_interval: None, ..Settings::default() }, Mode::Daemon);
     world.add_card(0, "mlx5_0", &[Cable::Init(0)]);
     world.attach(0);
     world.run(HOUR);
@@ -204,7 +217,7 @@ fn a_late_umad_is_used_at_once() {
 
 #[test]
 fn a_host_with_many_ports_has_few_queries_under_way() {
-    let mut world = host(Settings::default(), Duties::ONCE);
+    let mut world = host(Settings::default(), Mode::Once);
     world.fabrics[0].query_cost = millis(50);
     for number in 0..256 {
         let card = world.add_card(0, &format!("mlx5_{number}"), &[Cable::Active(0)]);
@@ -217,11 +230,11 @@ fn a_host_with_many_ports_has_few_queries_under_way() {
 
 #[test]
 fn a_silent_fabric_costs_another_fabrics_port_only_a_moment() {
-    for (duties, verdict) in
-        [(Duties::STATUS, Verdict::Stale), (Duties::ONCE, Verdict::Right), (Duties::DAEMON, Verdict::Right)]
+    for (mode, verdict) in
+        [(Mode::Status, Verdict::Stale), (Mode::Once, Verdict::Right), (Mode::Daemon, Verdict::Right)]
     {
         for silent_ports in [8, 24, 160] {
-            let mut world = host(Settings::default(), duties);
+            let mut world = host(Settings::default(), mode);
             world.fabrics[0].refusal = Some(SaError::Silent);
             for number in 0..=silent_ports {
                 let card =
@@ -230,7 +243,7 @@ fn a_silent_fabric_costs_another_fabrics_port_only_a_moment() {
                 world.attach(card);
             }
             world.run(seconds(2));
-            assert_eq!(verdicts(&mut world)[silent_ports], verdict, "{duties:?} beside {silent_ports}");
+            assert_eq!(verdicts(&mut world)[silent_ports], verdict, "{mode:?} beside {silent_ports}");
             let queries: usize = world.cards[..silent_ports].iter().map(|card| card.ports[0].queries.len()).sum();
             assert_eq!(queries, MAX_QUERIES, "the rest only probe");
         }

@@ -138,46 +138,43 @@ fn only_a_timely_answer_saves_the_next_probe() {
 }
 
 #[test]
-fn a_small_fabric_is_looked_at_every_quarter_of_an_hour_whatever_its_lids() {
-    for (lid, microseconds, latency) in
-        [(2, 80, 0), (500, 20_000, 0), (40_000, 200, 0), (40_000, 200, 1), (9000, 100, 20)]
-    {
-        let query_cost = Duration::from_micros(microseconds);
-        let mut world = Fleet { query_cost, ..lone_host(lid, latency..latency, 1) }.settled();
+fn the_slow_timer_follows_the_lid() {
+    for (lid, minutes) in [(2, 8..15), (825, 8..15), (9000, 90..151), (48_000, 270..451)] {
+        let mut world = lone_host(lid, 0..0, 1).settled();
         world.run(HOUR * 24);
         let gaps = gaps(&world.cards[0].ports[0].queries);
-        assert!(gaps.len() > 90 && gaps.iter().all(|gap| (HOUR / 8..=HOUR / 4).contains(gap)), "LID {lid}: {gaps:?}");
+        let is_in_range = |gap: &Duration| minutes.contains(&(gap.as_secs() / 60));
+        assert!(gaps.len() as u64 >= 24 * 60 / minutes.end && gaps.iter().all(is_in_range), "LID {lid}: {gaps:?}");
     }
 }
 
 #[test]
 fn twenty_thousand_settled_ports_take_under_a_hundredth_of_an_sm_core() {
     const SAMPLING: u32 = 200;
-    // On an SM like the measured one, and on faster ones.
-    for (microseconds, latency) in [(1433, 0..0), (700, 0..0), (350, 0..0), (1433, 0..2), (1433, 5..50)] {
-        let lids = (SAMPLING / 2..20_000).step_by(SAMPLING as usize).map(Lid).collect();
-        let latency = millis(latency.start)..millis(latency.end);
-        let fleet = Fleet { lids, latency, ..Fleet::new(0, Duration::from_micros(microseconds)) };
-        let load = fleet.settled_load(HOUR * 24) * f64::from(SAMPLING);
-        assert!(load < 0.01, "{microseconds} microseconds a query, {:?} more: {load}", fleet.latency);
-    }
+    let lids = (SAMPLING / 2..20_000).step_by(SAMPLING as usize).map(Lid).collect();
+    let load =
+        Fleet { lids, ..Fleet::new(0, Duration::from_micros(1433)) }.settled_load(HOUR * 24) * f64::from(SAMPLING);
+    assert!(load < 0.01, "{load}");
 }
 
 /// As under pdsh with a wide fan-out: a thousand hosts a second, four times what the SA can answer.
 #[test]
 fn status_on_a_whole_cluster_backs_off_from_a_long_queue() {
-    let worst_delay = |pacing| {
+    let worst_delay = |mode| {
         let mut world = World::new(1, 1);
         world.fabrics[0].query_cost = millis(4);
         for number in 0..4000 {
-            let host = world.add_host(&format!("node{number}"), Settings::default(), Duties::STATUS, pacing);
+            let host = world.add_host(&format!("node{number}"), Settings::default(), mode);
+            world.hosts[host].engine.set_daemon_pacing(UNPACED);
             let card = world.add_card(host, "mlx5_0", &[Cable::Active(0)]);
+            world.cards[card].hold(&format!("node{number} mlx5_0"));
+            world.fabrics[0].names.insert(world.cards[card].guid, world.cards[card].text.clone());
             world.attach(card);
             world.run(millis(1));
         }
         world.run(seconds(10));
         world.fabrics[0].worst_delay
     };
-    let (kind, unkind) = (worst_delay(Pacing::MANUAL), worst_delay(UNPACED));
+    let (kind, unkind) = (worst_delay(Mode::Status), worst_delay(Mode::Daemon));
     assert!(kind < seconds(4) && unkind >= seconds(10), "{kind:?} against {unkind:?}");
 }

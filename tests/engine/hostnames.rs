@@ -5,7 +5,7 @@ use crate::*;
 #[test]
 fn a_placeholder_is_waited_out_and_never_replaces_a_real_name() {
     let mut world = World::new(1, 7);
-    world.add_host("(none)", Settings::default(), Duties::DAEMON, Pacing::DAEMON);
+    world.add_host("(none)", Settings::default(), Mode::Daemon);
     world.add_card(0, "mlx5_0", &[Cable::Active(0)]);
     world.attach(0);
     world.run(HOUR);

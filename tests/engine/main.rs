@@ -1,5 +1,6 @@
 //! The engine on virtual time. These tests assert how much was sent as well as how things end.
 
+mod boards;
 mod cards;
 mod evidence;
 mod fabrics;
@@ -8,6 +9,7 @@ mod hostnames;
 mod manual;
 mod notices;
 mod numbers;
+mod outages;
 mod properties;
 mod rivals;
 mod sim;
@@ -15,7 +17,7 @@ mod sim;
 use std::time::Duration;
 
 use nodedescd::config::{Settings, Sources, Verify};
-use nodedescd::engine::{Duties, Event, MAX_QUERIES, Memory, Pacing, Verdict};
+use nodedescd::engine::{Event, MAX_QUERIES, Memory, Mode, Pacing, Verdict};
 use nodedescd::model::{Driver, Fault, Lid, Moment, PortError, SaError, Text, WriteError};
 use nodedescd::output::log::Level;
 use nodedescd::output::{self, advice};
@@ -34,15 +36,15 @@ fn millis(count: u64) -> Duration {
 }
 
 /// node07, two fabrics, and no card yet.
-fn host(settings: Settings, duties: Duties) -> World {
+fn host(settings: Settings, mode: Mode) -> World {
     let mut world = World::new(2, 7);
-    world.add_host("node07", settings, duties, if duties == Duties::DAEMON { Pacing::DAEMON } else { Pacing::MANUAL });
+    world.add_host("node07", settings, mode);
     world
 }
 
 /// A daemon, and mlx5_0 Active on fabric 0 with no driver yet.
 fn one_card(settings: Settings) -> World {
-    let mut world = host(settings, Duties::DAEMON);
+    let mut world = host(settings, Mode::Daemon);
     world.add_card(0, "mlx5_0", &[Cable::Active(0)]);
     world
 }

@@ -3,8 +3,8 @@
 use crate::*;
 
 /// The card is right and its SM is not, far into a large fabric.
-fn stale(duties: Duties) -> World {
-    let mut world = host(Settings::default(), duties);
+fn stale(mode: Mode) -> World {
+    let mut world = host(Settings::default(), mode);
     world.add_card(0, "mlx5_0", &[Cable::Active(0)]);
     world.cards[0].hold(NAME);
     world.cards[0].ports[0].lid = Lid(40_000);
@@ -15,7 +15,7 @@ fn stale(duties: Duties) -> World {
 #[test]
 fn status_asks_once_at_once_and_changes_nothing() {
     for (card, verdict) in [(NAME, Verdict::Stale), ("other", Verdict::WrongCard)] {
-        let mut world = stale(Duties::STATUS);
+        let mut world = stale(Mode::Status);
         world.cards[0].hold(card);
         world.detach(0);
         world.attach(0);
@@ -30,7 +30,7 @@ fn status_asks_once_at_once_and_changes_nothing() {
 
 #[test]
 fn status_gives_up_on_an_sa_that_drops_two_queries() {
-    let mut world = stale(Duties::STATUS);
+    let mut world = stale(Mode::Status);
     world.fabrics[0].refusal = Some(SaError::Ignored);
     world.run(seconds(6));
     assert!(is_concluded(&world));
@@ -39,7 +39,7 @@ fn status_gives_up_on_an_sa_that_drops_two_queries() {
 
 #[test]
 fn once_concludes_only_when_the_sa_has_confirmed() {
-    let mut world = stale(Duties::ONCE);
+    let mut world = stale(Mode::Once);
     world.run(millis(100));
     assert_eq!(world.sm_name(0, 0), NAME);
     assert!(!is_concluded(&world));
@@ -50,8 +50,8 @@ fn once_concludes_only_when_the_sa_has_confirmed() {
 
 #[test]
 fn once_waits_for_a_port_in_init_and_status_does_not() {
-    for (duties, concluded) in [(Duties::ONCE, false), (Duties::STATUS, true)] {
-        let mut world = stale(duties);
+    for (mode, concluded) in [(Mode::Once, false), (Mode::Status, true)] {
+        let mut world = stale(mode);
         world.plug(0, 0, Cable::Init(0));
         world.run(seconds(5));
         assert_eq!((is_concluded(&world), verdicts(&mut world)), (concluded, vec![Verdict::Unverified]));
@@ -65,7 +65,7 @@ fn status_wants_what_the_daemon_wants() {
     world.set_hostname(0, "node08");
     world.run(seconds(1));
     let memory = world.hosts[0].engine.memory();
-    world.restart(0, "localhost", settings("mend = false"), Duties::STATUS, memory);
+    world.restart(0, "localhost", settings("mend = false"), Mode::Status, memory);
     world.run(seconds(1));
     assert_eq!(world.rows(0)[0].wanted, Some(Text::new("node08 mlx5_0")));
     assert_eq!(verdicts(&mut world), [Verdict::WrongCard]);
@@ -76,7 +76,7 @@ fn repair(world: &mut World, by_daemon: bool) {
     if by_daemon {
         world.tell(0, Event::RepairBegan);
     } else {
-        world.restart(0, "node07", Settings::default(), Duties::ONCE, Memory::default());
+        world.restart(0, "node07", Settings::default(), Mode::Once, Memory::default());
     }
     assert!(!is_concluded(world));
     world.run(seconds(2));
@@ -107,6 +107,16 @@ fn a_repair_knows_that_the_sm_was_stale_even_where_its_own_write_cures_that() {
         let actions = world.rows(0)[0].actions;
         assert_eq!((actions.repairs, actions.rewrites, actions.traps), (1, 1, 0));
     }
+}
+
+#[test]
+fn after_a_repair_the_daemon_goes_back_to_its_slow_timer() {
+    let mut world = settled(Settings::default());
+    repair(&mut world, true);
+    world.tell(0, Event::RepairEnded);
+    world.fabrics[0].names.values_mut().for_each(|name| *name = Text::default());
+    world.run(HOUR / 4);
+    assert_eq!(world.sm_name(0, 0), NAME);
 }
 
 #[test]

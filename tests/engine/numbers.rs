@@ -16,7 +16,7 @@ const FORMAT: &str = "format = '%h HCA-%n'";
 fn boot(uptime: u64, names: &[&str]) -> World {
     let mut world = World::new(1, 7);
     world.now = Moment(seconds(uptime));
-    world.add_host("node07", settings(FORMAT), Duties::DAEMON, Pacing::DAEMON);
+    world.add_host("node07", settings(FORMAT), Mode::Daemon);
     names.iter().for_each(|name| arrive(&mut world, name));
     world
 }
@@ -50,12 +50,12 @@ fn left_memory(world: &World) -> Memory {
 }
 
 fn restart_with(world: &mut World, hostname: &str, file: &str) {
-    world.restart(0, hostname, settings(file), Duties::DAEMON, left_memory(world));
+    world.restart(0, hostname, settings(file), Mode::Daemon, left_memory(world));
 }
 
 fn restart(world: &mut World, hostname: &str, has_run_directory: bool) {
     let memory = if has_run_directory { left_memory(world) } else { Memory::default() };
-    world.restart(0, hostname, settings(FORMAT), Duties::DAEMON, memory);
+    world.restart(0, hostname, settings(FORMAT), Mode::Daemon, memory);
 }
 
 fn in_openibds_order(world: &World) -> Vec<usize> {
@@ -197,7 +197,7 @@ fn what_a_daemon_leaves_behind_keeps_the_numbers_where_the_texts_cannot() {
     world.detach(1);
     let memory = world.hosts[0].engine.memory();
     world.cards[0].hold(FACTORY_NAME);
-    world.restart(0, "node07", settings("format = '%h rack7 HCA-%n'"), Duties::DAEMON, memory);
+    world.restart(0, "node07", settings("format = '%h rack7 HCA-%n'"), Mode::Daemon, memory);
     assert_eq!(numbers(&mut world), [1, 2, 3, 4]);
     assert_eq!(world.cards[2].text.to_string(), "node07 rack7 HCA-3");
 }

@@ -1,4 +1,6 @@
 //! In any order of events, losses and failures, `right` always has evidence, and the fabric ends right and unharmed.
+//!
+//! For another seed and more cases: `PROPTEST_RNG_SEED=7 PROPTEST_CASES=5000 cargo test --test engine properties`.
 
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
@@ -16,9 +18,12 @@ enum Mishap {
     Reattach(usize),
     Rival(usize),
     UnseenRival(usize),
+    /// A rival writes the text that the card has.
+    SameText(usize),
     Recable(usize, usize, Cable),
     Failover(usize),
     Refusal(usize, Option<SaError>),
+    Reroute(usize, bool),
     LoseTraps(usize, usize, u32),
     LoseQueries(usize, usize, u32),
     FailWrites(usize, u32),
@@ -27,23 +32,26 @@ enum Mishap {
     Hang(usize, u64),
     BlockNetlink(u64),
     Repair,
-    Hint,
+    Carrier(usize, usize),
 }
 
 fn mishap() -> impl Strategy<Value = Mishap> {
     let (card, port, fabric) = (|| 0..CARDS, || 0..2_usize, || 0..2_usize);
-    let refusal = prop::option::of(prop::sample::select(vec![SaError::Silent, SaError::Busy, SaError::NoRecord]));
+    let refusals = vec![SaError::Silent, SaError::Busy, SaError::NoRecord, SaError::Ignored];
+    let refusal = prop::option::of(prop::sample::select(refusals));
     prop_oneof![
         4 => prop::sample::select(vec!["a", "b", "c.example", "localhost", ""]).prop_map(Mishap::Hostname),
         2 => (card(), 0..3_u8).prop_map(|(card, name)| Mishap::Rename(card, name)),
         1 => card().prop_map(Mishap::Reattach),
         2 => card().prop_map(Mishap::Rival),
         1 => card().prop_map(Mishap::UnseenRival),
+        1 => card().prop_map(Mishap::SameText),
         2 => (card(), port(), 0..3_usize).prop_map(|(card, port, cable)| {
             Mishap::Recable(card, port, [Cable::None, Cable::Init(port), Cable::Active(port)][cable])
         }),
         1 => fabric().prop_map(Mishap::Failover),
         1 => (fabric(), refusal).prop_map(|(fabric, refusal)| Mishap::Refusal(fabric, refusal)),
+        1 => (fabric(), any::<bool>()).prop_map(|(fabric, is_on)| Mishap::Reroute(fabric, is_on)),
         2 => (card(), port(), 0..6_u32).prop_map(|(card, port, count)| Mishap::LoseTraps(card, port, count)),
         1 => (card(), port(), 0..6_u32).prop_map(|(card, port, count)| Mishap::LoseQueries(card, port, count)),
         1 => (card(), 0..6_u32).prop_map(|(card, count)| Mishap::FailWrites(card, count)),
@@ -51,7 +59,7 @@ fn mishap() -> impl Strategy<Value = Mishap> {
         1 => prop::sample::select(vec![0, 3, 60]).prop_map(Mishap::BlockNetlink),
         1 => (card(), 0..40_u32).prop_map(|(card, count)| Mishap::FailPortReads(card, count)),
         1 => (card(), 0..6_u32).prop_map(|(card, count)| Mishap::FailTextReads(card, count)),
-        1 => Just(Mishap::Hint),
+        1 => (card(), port()).prop_map(|(card, port)| Mishap::Carrier(card, port)),
         1 => Just(Mishap::Repair),
     ]
 }
@@ -70,9 +78,11 @@ fn befall(world: &mut World, mishap: Mishap) {
         }
         Mishap::Rival(card) => world.write(card, "rival"),
         Mishap::UnseenRival(card) => world.write_unseen(card, "unseen rival"),
+        Mishap::SameText(card) => world.write(card, world.cards[card].text.clone().as_bytes()),
         Mishap::Recable(card, port, cable) => world.plug(card, port, cable),
         Mishap::Failover(fabric) => world.fail_over(fabric),
         Mishap::Refusal(fabric, refusal) => world.fabrics[fabric].refusal = refusal,
+        Mishap::Reroute(fabric, is_on) => world.fabrics[fabric].is_rerouting = is_on,
         Mishap::LoseTraps(card, port, count) => world.cards[card].ports[port].lose_traps = count,
         Mishap::LoseQueries(card, port, count) => world.cards[card].ports[port].lose_queries = count,
         Mishap::FailWrites(card, count) => world.cards[card].failing_writes = count,
@@ -81,7 +91,7 @@ fn befall(world: &mut World, mishap: Mishap) {
         Mishap::FailPortReads(card, count) => world.cards[card].failing_port_reads = count,
         Mishap::FailTextReads(card, count) => world.cards[card].failing_text_reads = count,
         Mishap::Repair => [Event::RepairBegan, Event::RepairEnded].into_iter().for_each(|event| world.tell(0, event)),
-        Mishap::Hint => world.change_carriers(0),
+        Mishap::Carrier(card, port) => world.change_carrier(card, port),
     }
 }
 
@@ -110,7 +120,7 @@ proptest! {
         longest_pause in prop::sample::select(vec![200, 3000, 30_000_u64]),
         mishaps in prop::collection::vec((mishap(), 0.0..1.0), 0..80),
     ) {
-        let mut world = host(Settings { mend, ..Settings::default() }, Duties::DAEMON);
+        let mut world = host(Settings { mend, ..Settings::default() }, Mode::Daemon);
         let mut evidence = Evidence::of(&mut world);
         for card in 0..CARDS {
             world.add_card(0, &format!("mlx5_{card}"), &[Cable::Active(0), Cable::Active(1)]);
@@ -119,8 +129,6 @@ proptest! {
             world.cards[card].ports.iter_mut().for_each(|port| port.has_qp0 = has_qp0);
             world.attach(card);
         }
-        let sa_has_failed =
-            mishaps.iter().any(|(mishap, _)| matches!(mishap, Mishap::Refusal(..) | Mishap::LoseQueries(..)));
         let mut hostname = "node07";
         for (mishap, pause) in mishaps {
             if let Mishap::Hostname(name @ ("a" | "b" | "c.example")) = mishap {
@@ -130,10 +138,11 @@ proptest! {
             world.run_watched(millis(longest_pause).mul_f64(pause), |world| evidence.check(world));
         }
 
-        world.fabrics.iter_mut().for_each(|sm| sm.refusal = None);
+        world.fabrics.iter_mut().for_each(|sm| (sm.refusal, sm.is_rerouting) = (None, false));
         for card in 0..CARDS {
             (world.cards[card].hang, world.cards[card].failing_port_reads) = (Duration::ZERO, 0);
             world.cards[card].netlink_hang = Duration::ZERO;
+            world.cards[card].ports.iter_mut().for_each(|port| port.lose_queries = 0);
             (0..2).for_each(|port| world.plug(card, port, Cable::Active(port)));
         }
         world.run_watched(seconds(60), |world| evidence.check(world));
@@ -145,14 +154,11 @@ proptest! {
             let card = row.guid.unwrap().0 as usize;
             let held = world.sm_name(row.port.unwrap() as usize - 1, card);
             let is_right = row.verdict == Verdict::Right && held == wanted(&world.cards[card]);
-            // An SA that has failed is asked seldom, so the repair may be yet to come, or still under way.
-            let is_excused = matches!(row.verdict, Verdict::Unverified | Verdict::Stale) && sa_has_failed;
-            prop_assert!(is_right || is_excused, "{row:?}, and the SM holds {held}");
+            // Only a port whose SA refused it three times running, just as the mishaps ended, is left to the slow timer.
+            prop_assert!(is_right || evidence.was_refused(&row, 3), "{row:?}, and the SM holds {held}");
         }
 
-        // Only an SA that would not answer is left to the slow timer.
-        world.tell(0, Event::Settings(Settings { poll_interval: None, mend, ..Settings::default() }));
-        world.run(HOUR * 4);
+        world.run(seconds(600));
 
         prop_assert_eq!(verdicts(&mut world), [Verdict::Right; 2 * CARDS]);
         for (index, card) in world.cards.iter().enumerate() {

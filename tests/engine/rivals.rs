@@ -69,11 +69,11 @@ fn with_mending_off_another_programs_name_stays_whatever_happens() {
     (world.cards[0].ports[0].has_qp0, world.cards[0].ports[0].lose_traps) = (false, 1);
     world.write(0, "node07 HCA-1");
     world.run(seconds(10));
-    for (name, duties) in [("node08", Duties::DAEMON), ("node07", Duties::ONCE), ("localhost", Duties::STATUS)] {
+    for (name, mode) in [("node08", Mode::Daemon), ("node07", Mode::Once), ("localhost", Mode::Status)] {
         assert_eq!(world.sm_name(0, 0), "node07 HCA-1");
         world.set_hostname(0, name);
         world.run(seconds(10));
-        world.restart(0, name, settings("mend = false"), duties, Memory::default());
+        world.restart(0, name, settings("mend = false"), mode, Memory::default());
         world.run(seconds(10));
         assert_eq!(
             (verdicts(&mut world), world.cards[0].firmware.to_string()),
@@ -114,7 +114,7 @@ fn with_mending_off_our_own_name_is_still_ours_after_a_restart_and_a_later_one_i
         let mut world = settled(settings("mend = false"));
         let memory = Memory { host: None, ..world.hosts[0].engine.memory() };
         world.cards[0].hold(text);
-        world.restart(0, "node08", settings("mend = false"), Duties::DAEMON, memory);
+        world.restart(0, "node08", settings("mend = false"), Mode::Daemon, memory);
         world.run(seconds(10));
         assert_eq!(world.sm_name(0, 0), expected);
     }

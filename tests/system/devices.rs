@@ -25,7 +25,7 @@ fn seen(watcher: &mut DeviceWatcher) -> Vec<Identity> {
 
 fn status(tree: &Tree) -> Result<Vec<Row>, Fatal> {
     let settings = Settings { host: HostSource::Label("node07".to_owned()), ..Settings::default() };
-    Ok(tree.run(async |pool| look(pool, settings, Memory::default(), &[], DEADLINE).await)?.rows)
+    Ok(tree.run(async |pool| look(pool, settings, Memory::default(), None, DEADLINE).await)?.rows)
 }
 
 #[test]

@@ -5,21 +5,23 @@ use std::time::Duration;
 use super::progress::Progress;
 use crate::app::driver::runner::Runner;
 use crate::config::Settings;
-use crate::engine::{Duties, Memory, Snapshot};
+use crate::engine::{Memory, Mode, Snapshot};
 use crate::linux::clock;
 use crate::linux::pool::Pool;
 use crate::model::{Fatal, Text, earliest};
 
-/// How the names stand. It asks only the SMs of `devices`, unless that is empty, and changes nothing.
+/// How the names stand. It asks only the SMs of `devices`, if those are given, and changes nothing.
 pub async fn look(
     pool: &Pool,
     settings: Settings,
     memory: Memory,
-    devices: &[Text],
+    devices: Option<&[Text]>,
     timeout: Duration,
 ) -> Result<Snapshot, Fatal> {
-    let mut runner = Runner::start(pool, settings, Duties::STATUS, memory)?;
-    runner.engine.focus_on(devices);
+    let mut runner = Runner::start(pool, settings, Mode::Status, memory)?;
+    if let Some(devices) = devices {
+        runner.engine.focus_on(devices);
+    }
     conclude(&mut runner, timeout, || true).await?;
     Ok(runner.snapshot())
 }

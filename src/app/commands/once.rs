@@ -14,7 +14,7 @@ use crate::app::driver::nameless::NamelessRecord;
 use crate::app::driver::runner::Runner;
 use crate::app::protocol::{DaemonState, Order, PATIENCE, Request, Update};
 use crate::config::{Settings, Sources};
-use crate::engine::{Duties, Memory, Snapshot, Verdict};
+use crate::engine::{Memory, Mode, Snapshot, Verdict};
 use crate::linux::clock;
 use crate::linux::lock::{Hold, Lock, Role};
 use crate::linux::pool::Pool;
@@ -69,7 +69,7 @@ pub async fn run(pool: &Pool, own: Sources, options: &Options) -> Result<Exit, F
         let timeout = deadline.since(clock::now()).max(options.timeout / 2);
         let repair = Repair { pool, settings, memory: service.memory(root, &sources), timeout };
         let outcome = match &service {
-            _ if options.dry_run => Outcome::Done(look(pool, repair.settings, repair.memory, &[], timeout).await?),
+            _ if options.dry_run => Outcome::Done(look(pool, repair.settings, repair.memory, None, timeout).await?),
             Service::Running(state) => repair.beside(state).await?,
             Service::Stopped => repair.alone(own == Sources::default()).await?,
             Service::Hung if own == Sources::default() => repair.until_daemon_wakes().await?,
@@ -140,9 +140,7 @@ impl Repair<'_> {
     }
 
     async fn refuse_names_that_would_not_stay(&self, daemon: &Snapshot, daemons: &Settings) -> Result<(), Fatal> {
-        // No device has an empty name, so this asks no SM.
-        let no_device = [Text::default()];
-        let ours = look(self.pool, self.settings.clone(), self.memory.clone(), &no_device, survey::CARD_TIMEOUT);
+        let ours = look(self.pool, self.settings.clone(), self.memory.clone(), Some(&[]), survey::CARD_TIMEOUT);
         let theirs: HashMap<_, &Text> =
             daemon.rows.iter().filter_map(|row| Some((row.id, row.wanted.as_ref()?))).collect();
         for row in ours.await?.rows {
@@ -181,7 +179,7 @@ impl Repair<'_> {
     }
 
     async fn write_while(self, is_our_turn: impl FnMut() -> bool) -> Result<(Outcome, Runner), Fatal> {
-        let mut runner = Runner::start(self.pool, self.settings, Duties::ONCE, self.memory)?;
+        let mut runner = Runner::start(self.pool, self.settings, Mode::Once, self.memory)?;
         let is_done = conclude(&mut runner, self.timeout, is_our_turn).await?;
         Ok((if is_done { Outcome::Done(runner.snapshot()) } else { Outcome::Interrupted }, runner))
     }

@@ -115,9 +115,10 @@ async fn gather(
         _ => {
             let sources = service.complete(pool, own).await?;
             let chosen: Vec<Text> = options.devices.iter().map(Text::new).collect();
+            let chosen = (!chosen.is_empty()).then_some(chosen.as_slice());
             let timeout = deadline.since(clock::now()).max(survey::CARD_TIMEOUT);
             let mut snapshot =
-                look(pool, sources.settings()?.0, service.memory(root, &sources), &chosen, timeout).await?;
+                look(pool, sources.settings()?.0, service.memory(root, &sources), chosen, timeout).await?;
             if let Some(state) = daemon.filter(|state| client::are_in_force(&sources, state)) {
                 adopt_reasons(&mut snapshot.rows, &state.snapshot.rows);
             }

@@ -16,7 +16,7 @@ use crate::app::protocol::{self, DaemonOptions, DaemonState, Order, RELEASE, Roo
 use crate::app::runtime::Signals;
 use crate::app::throttle::Throttle;
 use crate::config::Sources;
-use crate::engine::{Duties, Memory};
+use crate::engine::{Memory, Mode};
 use crate::linux::lock::{Hold, Lock, Role};
 use crate::linux::pool::Pool;
 use crate::linux::root::RUN_DIRECTORY;
@@ -61,7 +61,7 @@ impl Daemon {
     pub fn start(pool: &Pool, sources: Sources, lock: Lock) -> Result<Daemon, Fatal> {
         let (settings, settings_warnings) = sources.settings()?;
         settings_warnings.iter().for_each(|warning| tracing::warn!("{warning}"));
-        let runner = Runner::start(pool, settings, Duties::DAEMON, memory::recall(pool.root()))?;
+        let runner = Runner::start(pool, settings, Mode::Daemon, memory::recall(pool.root()))?;
         if !runner.has_devices() {
             let note = Note::NoDevices { has_rdma_core: sysfs::has_rdma_core(pool.root()) };
             tracing::info!("{}; waiting for some", note.explain());

@@ -68,21 +68,21 @@ enum State {
 
 impl Default for HostnameReader {
     fn default() -> HostnameReader {
-        HostnameReader { state: State::Idle { next: Some(Moment::BOOT) }, error: None }
+        HostnameReader { state: State::Idle { next: Some(Moment::AT_ONCE) }, error: None }
     }
 }
 
 impl HostnameReader {
     pub fn read_again(&mut self) {
         match &mut self.state {
-            State::Idle { next } => *next = Some(Moment::BOOT),
+            State::Idle { next } => *next = Some(Moment::AT_ONCE),
             State::Reading { is_outdated, .. } | State::Read { is_outdated, .. } => *is_outdated = true,
         }
     }
 
     /// Whether a name is awaited that will most likely come.
     pub fn is_busy(&self) -> bool {
-        let is_idle = matches!(self.state, State::Idle { next } if next != Some(Moment::BOOT));
+        let is_idle = matches!(self.state, State::Idle { next } if next != Some(Moment::AT_ONCE));
         self.error.is_none() && !is_idle
     }
 
@@ -128,7 +128,7 @@ impl HostnameReader {
                 let reading = reading.clone();
                 let awaits_file = matches!(settings.host, HostSource::File(_)) && !has_host && reading == Ok(None);
                 let next = match (is_outdated, awaits_file || reading.is_err()) {
-                    (true, _) => Some(Moment::BOOT),
+                    (true, _) => Some(Moment::AT_ONCE),
                     (false, true) => Some(now + RETRY),
                     (false, false) => None,
                 };

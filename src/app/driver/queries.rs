@@ -13,7 +13,7 @@ use crate::wire::link_record::Cable;
 use crate::wire::mad::{self, Mad, ReplyError};
 use crate::wire::node_record::{Node, NodeKind, NodeRecord};
 use crate::wire::port_info_record::PortInfoRecord;
-use crate::wire::sm_info_record;
+use crate::wire::{path_record, sm_info_record};
 
 pub const UNPACED: QueryPlan = QueryPlan { probe_limit: None, resends: true };
 
@@ -38,19 +38,24 @@ impl<'a> Queries<'a> {
         loop {
             let (transaction, sent_at) = (fastrand::u32(..), clock::now());
             let reply = match inquiry.request() {
-                SaRequest::Probe => {
-                    let probe = mad::class_port_info_request(transaction);
-                    self.sa.exchange(&probe, SA_TIMEOUT, |reply| mad::sa_reply(reply).map(|_| None))
+                SaRequest::Probe => self.probe(&mad::class_port_info_request(transaction)).map(|()| None),
+                SaRequest::PathProbe => {
+                    let lid = unicast(self.port.port.attachment.lid)?;
+                    self.probe(&path_record::request_to_self(lid, transaction)).map(|()| None)
                 }
                 request => query(&mut self.sa, request, transaction).map(Some),
             };
             let round_trip = clock::now().since(sent_at);
             match (inquiry.take(reply.as_ref().map(|_| round_trip).map_err(SaError::clone)), reply) {
-                (Some(Ok(round_trip)), Ok(Some(record))) => return Ok(inquiry.answer(record, round_trip)),
+                (Some(Ok(round_trip)), Ok(Some(record))) => return Ok(Answer { record, round_trip }),
                 (Some(Err(error)), _) => return Err(error),
                 _ => {}
             }
         }
+    }
+
+    fn probe(&mut self, request: &Mad) -> Result<(), SaError> {
+        self.sa.exchange(request, SA_TIMEOUT, |reply| mad::sa_reply(reply).map(drop))
     }
 
     pub fn ask<Record>(

@@ -11,7 +11,7 @@ use super::jobs;
 use crate::app::log;
 use crate::app::throttle::Throttle;
 use crate::config::{HostSource, Settings};
-use crate::engine::{Duties, Engine, Event, Memory, Pacing, Snapshot};
+use crate::engine::{Engine, Event, Memory, Mode, Snapshot};
 use crate::linux::clock;
 use crate::linux::events::carriers::Carriers;
 use crate::linux::events::subscriptions::Subscriptions;
@@ -48,11 +48,10 @@ pub struct Runner {
 
 impl Runner {
     /// Subscribes, then scans.
-    pub fn start(pool: &Pool, settings: Settings, duties: Duties, memory: Memory) -> Result<Runner, Fatal> {
+    pub fn start(pool: &Pool, settings: Settings, mode: Mode, memory: Memory) -> Result<Runner, Fatal> {
         let (root, now) = (pool.root().clone(), clock::now());
-        let pacing = if duties.repeats { Pacing::DAEMON } else { Pacing::MANUAL };
-        let engine = Engine::new(settings, duties, pacing, memory, fastrand::u64(..), now);
-        let subscriptions = duties.mends.then(Subscriptions::open).transpose();
+        let engine = Engine::new(settings, mode, memory, fastrand::u64(..), now);
+        let subscriptions = mode.writes().then(Subscriptions::open).transpose();
         let (reply_sender, replies) = mpsc::unbounded_channel();
         let mut runner = Runner {
             slow_poll_at: engine.next_slow_poll(now),
@@ -60,7 +59,7 @@ impl Runner {
             is_paused: false,
             pool: pool.clone(),
             subscriptions: subscriptions.map_err(Fatal::cannot("subscribe to the kernel's events"))?,
-            watcher: if duties.mends { DeviceWatcher::watching(root) } else { DeviceWatcher::new(root) },
+            watcher: if mode.writes() { DeviceWatcher::watching(root) } else { DeviceWatcher::new(root) },
             host: HostnameReader::default(),
             carriers: Carriers::default(),
             poll_at: Some(now),
@@ -72,7 +71,7 @@ impl Runner {
             flush_log_at: None,
         };
         runner.scan().map_err(|fault| Fatal::failure(fault.explain()))?;
-        if duties.mends {
+        if mode.writes() {
             // Only changes from now on count.
             runner.carriers.changed(pool.root(), runner.watcher.devices());
         }
@@ -93,7 +92,7 @@ impl Runner {
         !self.host.is_busy() && self.scans.due_at().is_none() && self.engine.is_concluded()
     }
 
-    pub fn snapshot(&mut self) -> Snapshot {
+    pub fn snapshot(&self) -> Snapshot {
         self.engine.snapshot(clock::now())
     }
 

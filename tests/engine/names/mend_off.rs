@@ -7,7 +7,7 @@ const NUMBERED: &str = "mend = false\nformat = '%h HCA-%n'";
 fn boot_with(file: &str, texts: &[&str]) -> World {
     let mut world = World::new(1, 7);
     world.now = Moment(seconds(5));
-    world.add_host("node07", settings(file), Duties::DAEMON, Pacing::DAEMON);
+    world.add_host("node07", settings(file), Mode::Daemon);
     for (index, text) in texts.iter().enumerate() {
         arrive_with(&mut world, &format!("mlx5_{index}"), text);
     }
@@ -27,7 +27,7 @@ fn cards_that_swap_device_names_at_a_reload_of_the_driver_get_their_new_names() 
         let mut world = boot_with("mend = false", &[FACTORY_NAME; 2]);
         (0..2).for_each(|card| world.detach(card));
         if !has_memory {
-            world.restart(0, "node07", settings("mend = false"), Duties::DAEMON, Memory::default());
+            world.restart(0, "node07", settings("mend = false"), Mode::Daemon, Memory::default());
         }
         if is_reset {
             world.cards[1].hold(FACTORY_NAME);

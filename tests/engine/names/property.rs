@@ -99,7 +99,7 @@ impl Trial {
     fn new(setup: Setup) -> Trial {
         let mut world = World::new(1, 7);
         world.now = Moment(seconds(5));
-        world.add_host(setup.hostname, setup.settings(), Duties::DAEMON, Pacing::DAEMON);
+        world.add_host(setup.hostname, setup.settings(), Mode::Daemon);
         for device in 0..SMI {
             world.add_card(0, "", &[if device == ETHERNET { Cable::Ethernet } else { Cable::None }]);
             let is_sub_function = SUB_FUNCTIONS.contains(&device);
@@ -176,13 +176,13 @@ impl Trial {
                 let memory = left_memory(&self.world);
                 device.into_iter().for_each(|(device, name)| self.come_or_go(device, name));
                 let next = setup.unwrap_or(self.setup);
-                self.world.restart(0, next.hostname, next.settings(), Duties::DAEMON, memory);
+                self.world.restart(0, next.hostname, next.settings(), Mode::Daemon, memory);
                 setup.into_iter().for_each(|setup| self.set_up(setup));
             }
             Step::RestartWithoutRunDirectory => {
                 self.world.run(Moment(seconds(120)).since(self.world.now));
                 self.check();
-                self.world.restart(0, self.setup.hostname, self.setup.settings(), Duties::DAEMON, Memory::default());
+                self.world.restart(0, self.setup.hostname, self.setup.settings(), Mode::Daemon, Memory::default());
                 (self.numbers, self.is_forgetful) = (BTreeMap::new(), true);
                 self.check();
             }

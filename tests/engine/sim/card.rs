@@ -22,6 +22,7 @@ pub struct Card {
     pub guid: Guid,
     pub driver: Driver,
     pub is_virtual: bool,
+    pub is_board_internal: bool,
     /// For an SMI sub-device, the card whose firmware it shares.
     pub smi_of: Option<usize>,
     pub is_attached: bool,
@@ -61,6 +62,7 @@ impl Card {
             guid: Guid(index as u64),
             driver: Driver::Other,
             is_virtual: false,
+            is_board_internal: false,
             smi_of: None,
             is_attached: false,
             text: Text::new(FACTORY_NAME),
@@ -104,7 +106,7 @@ impl Card {
             driver: self.driver,
             is_virtual: self.is_virtual,
             is_sub_device: self.smi_of.is_some(),
-            is_board_internal: false,
+            is_board_internal: self.is_board_internal,
             index: None,
             infiniband_ports: numbers(false),
             ethernet_ports: numbers(true),
@@ -135,6 +137,7 @@ pub struct Port {
     /// The host's own traps, lost and refused ones included.
     pub traps: Vec<Moment>,
     pub queries: Vec<Moment>,
+    pub probes: usize,
 }
 
 impl Port {
@@ -147,6 +150,7 @@ impl Port {
             lose_queries: 0,
             traps: Vec::new(),
             queries: Vec::new(),
+            probes: 0,
         }
     }
 

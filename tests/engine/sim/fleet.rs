@@ -4,7 +4,7 @@ use std::ops::Range;
 use std::time::Duration;
 
 use nodedescd::config::Settings;
-use nodedescd::engine::{Duties, Event, Pacing, SaRequest, Verdict};
+use nodedescd::engine::{Event, Mode, Pacing, SaRequest, Verdict};
 use nodedescd::model::{Lid, Moment, SaError};
 
 pub use super::sm::Others;
@@ -154,7 +154,8 @@ impl Fleet {
         let mut hosts: Vec<&[Lid]> = self.lids.chunks(self.cards_per_host).collect();
         fastrand::Rng::with_seed(self.seed).shuffle(&mut hosts);
         for lids in &hosts {
-            let host = world.add_host(&format!("node{}", lids[0].0), Settings::default(), Duties::DAEMON, self.pacing);
+            let host = world.add_host(&format!("node{}", lids[0].0), Settings::default(), Mode::Daemon);
+            world.hosts[host].engine.set_daemon_pacing(self.pacing);
             for (number, &lid) in lids.iter().enumerate() {
                 let card = world.add_card(host, &format!("mlx5_{number}"), &[Cable::Init(0)]);
                 world.cards[card].ports[0].lid = lid;

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use nodedescd::engine::{Inquiry, SaRequest};
 use nodedescd::model::{
-    Fault, Job, LocalPort, PortError, PortState, Reply, SA_TIMEOUT, SaError, SmpError, Write, WriteError,
+    Answer, Fault, Job, LocalPort, PortError, PortState, Reply, SA_TIMEOUT, SaError, SmpError, Write, WriteError,
 };
 
 use super::card::{io_error, use_up};
@@ -70,15 +70,18 @@ impl World {
         let Job::Ask(LocalPort { number, .. }, _) = job else { unreachable!("only queries go to the SA") };
         let (now, card) = (self.now, self.card_of(&job));
         let (port, sm) = (&mut self.cards[card].ports[number as usize - 1], &mut self.fabrics[fabric]);
-        let is_query = inquiry.request() != SaRequest::Probe;
+        let is_query = matches!(inquiry.request(), SaRequest::Query | SaRequest::LooserQuery);
         if is_query {
             port.queries.push(now);
+        } else {
+            port.probes += 1;
         }
         let ready = match sm.refusal.clone() {
             _ if is_query && use_up(&mut port.lose_queries) => Ok(None),
+            _ if sm.is_rerouting && inquiry.request() != SaRequest::Probe => Ok(None),
             Some(SaError::Silent) => Ok(None),
             Some(SaError::Ignored) if is_query => Ok(None),
-            Some(SaError::Ignored | SaError::NoRecord) if !is_query => Ok(sm.probe(now)),
+            Some(SaError::Ignored | SaError::NoRecord | SaError::VirtualPort) if !is_query => Ok(sm.probe(now)),
             Some(refusal) => Err(refusal),
             None if is_query => Ok(sm.query(now)),
             None => Ok(sm.probe(now)),
@@ -101,6 +104,6 @@ impl World {
         let Job::Ask(port, _) = &job else { unreachable!("only queries go to the SA") };
         let Some(outcome) = inquiry.take(result) else { return self.send_to_sa(job, inquiry, fabric) };
         let record = self.fabrics[fabric].names[&port.adapter.properties.guid].clone();
-        self.finish(&job, Reply::Ask(port.number, outcome.map(|round_trip| inquiry.answer(record, round_trip))));
+        self.finish(&job, Reply::Ask(port.number, outcome.map(|round_trip| Answer { record, round_trip })));
     }
 }

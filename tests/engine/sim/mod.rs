@@ -5,11 +5,11 @@ pub mod fleet;
 mod jobs;
 mod sm;
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::time::Duration;
 
 use nodedescd::config::Settings;
-use nodedescd::engine::{Duties, Engine, Event, Inquiry, LogEntry, Memory, Pacing, Row};
+use nodedescd::engine::{Engine, Event, Inquiry, LogEntry, Memory, Mode, Row};
 use nodedescd::model::{DeviceId, Fault, Guid, Job, Lid, Moment, Reply, SaError, Text};
 use nodedescd::naming;
 
@@ -22,6 +22,7 @@ const CALL_TIME: Duration = Duration::from_millis(1);
 pub struct Host {
     pub engine: Engine,
     pub notes: Vec<LogEntry>,
+    pub writes_under_way: BTreeSet<DeviceId>,
     pub queries_under_way: usize,
     pub most_queries_under_way: usize,
     /// All that the engine has been told, if a test has asked for that by setting this.
@@ -77,12 +78,13 @@ impl World {
         }
     }
 
-    pub fn add_host(&mut self, name: &str, settings: Settings, duties: Duties, pacing: Pacing) -> usize {
-        let engine = Engine::new(settings, duties, pacing, Memory::default(), self.random.u64(..), self.now);
+    pub fn add_host(&mut self, name: &str, settings: Settings, mode: Mode) -> usize {
+        let engine = Engine::new(settings, mode, Memory::default(), self.random.u64(..), self.now);
         let notes = Vec::new();
         self.hosts.push(Host {
             engine,
             notes,
+            writes_under_way: BTreeSet::new(),
             queries_under_way: 0,
             most_queries_under_way: 0,
             told: None,
@@ -93,9 +95,8 @@ impl World {
     }
 
     /// A new process takes the place of the host's engine, and finds its devices.
-    pub fn restart(&mut self, host: usize, name: &str, settings: Settings, duties: Duties, memory: Memory) {
-        let pacing = if duties.repeats { Pacing::DAEMON } else { Pacing::MANUAL };
-        self.hosts[host].engine = Engine::new(settings, duties, pacing, memory, self.random.u64(..), self.now);
+    pub fn restart(&mut self, host: usize, name: &str, settings: Settings, mode: Mode, memory: Memory) {
+        self.hosts[host].engine = Engine::new(settings, mode, memory, self.random.u64(..), self.now);
         self.set_hostname(host, name);
         (0..self.cards.len())
             .filter(|&card| self.owners[card] == host)
@@ -160,6 +161,10 @@ impl World {
         self.tell(host, Event::Hostname(naming::Hostname::real(name, &[])));
     }
 
+    pub fn change_carrier(&mut self, card: usize, port: usize) {
+        self.tell(self.owners[card], Event::Carrier(self.cards[card].identity.id, port as u32 + 1));
+    }
+
     /// Of each of the host's ports.
     pub fn change_carriers(&mut self, host: usize) {
         let cards = self.cards.iter().zip(&self.owners).filter(|&(_, &owner)| owner == host);
@@ -196,7 +201,7 @@ impl World {
         self.fabrics[fabric].names[&Guid(card as u64)].to_string()
     }
 
-    pub fn rows(&mut self, host: usize) -> Vec<Row> {
+    pub fn rows(&self, host: usize) -> Vec<Row> {
         self.hosts[host].engine.snapshot(self.now).rows
     }
 
@@ -255,6 +260,8 @@ impl World {
         let jobs = host.engine.poll(self.now);
         host.alarm = None;
         host.notes.extend(host.engine.take_log());
+        host.writes_under_way
+            .extend(jobs.iter().filter(|job| matches!(job, Job::Write(..))).map(|job| job.device().id));
         host.queries_under_way += jobs.iter().filter(|job| matches!(job, Job::Ask(..))).count();
         host.most_queries_under_way = host.most_queries_under_way.max(host.queries_under_way);
         let deadline = host.engine.deadline();
@@ -279,6 +286,9 @@ impl World {
     fn finish(&mut self, job: &Job, reply: Reply) {
         let (index, device) = (self.card_of(job), job.device().id);
         let (host, card) = (self.owners[index], &mut self.cards[index]);
+        if let Job::Write(..) = job {
+            self.hosts[host].writes_under_way.remove(&device);
+        }
         self.hosts[host].queries_under_way -= usize::from(matches!(job, Job::Ask(..)));
         let text =
             if card.is_attached && card.identity.id == device { card.read_text() } else { Err(Fault::Unsettled) };

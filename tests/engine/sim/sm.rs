@@ -30,6 +30,8 @@ pub struct Sm {
     pub others: Option<Others>,
     /// What every query gets in place of a record.
     pub refusal: Option<SaError>,
+    /// It holds the lock that every record needs, and so answers only ClassPortInfo.
+    pub is_rerouting: bool,
     /// The share of traps that never arrive.
     pub trap_loss: f64,
 
@@ -60,6 +62,7 @@ impl Sm {
             latency: Duration::ZERO..Duration::ZERO,
             others: None,
             refusal: None,
+            is_rerouting: false,
             trap_loss: 0.0,
             queries: 0,
             probes: 0,

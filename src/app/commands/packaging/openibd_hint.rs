@@ -23,8 +23,7 @@ pub async fn compose(pool: &Pool, own: Sources) -> Result<String, Fatal> {
     // A package asks before it starts the daemon.
     let sources = Service::Stopped.complete(pool, own).await?;
     let memory = Service::Stopped.memory(pool.root(), &sources);
-    // No device has an empty name, so no SM is asked.
-    let snapshot = look(pool, sources.settings()?.0, memory, &[Text::default()], TIMEOUT).await?;
+    let snapshot = look(pool, sources.settings()?.0, memory, Some(&[]), TIMEOUT).await?;
     let changes: BTreeSet<Change> = snapshot.rows.iter().filter_map(Change::of).collect();
     let Some(first) = changes.first() else { return Ok(String::new()) };
 
