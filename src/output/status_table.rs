@@ -5,7 +5,7 @@ use std::fmt::{self, Write};
 use super::errors::span;
 use super::report::{Report, Source};
 use super::table::{WIDTH, columns};
-use crate::engine::Row;
+use crate::engine::{Row, Verdict};
 use crate::model::{Exit, Guid, Lid, Text};
 
 /// The SMs that the ports have, in order of appearance; none, unless there are several to tell apart.
@@ -44,8 +44,10 @@ impl Fabrics {
     }
 }
 
+/// A virtual port's SM is never asked who it is, and would look like a fabric of its own.
 fn sm_of(report: &Report, row: &Row) -> Option<(Lid, Option<Guid>)> {
-    Some((row.attachment?.sm_lid, report.sm_guids.get(&(row.id, row.port?)).copied()))
+    let attachment = row.attachment.filter(|_| row.verdict != Verdict::Virtual)?;
+    Some((attachment.sm_lid, report.sm_guids.get(&(row.id, row.port?)).copied()))
 }
 
 /// Which names leave their columns, for lines of their own under the row.
@@ -82,7 +84,9 @@ impl Table<'_> {
         let age = if matches!(self.report.source, Source::Daemon(_)) { "AGE" } else { "" };
         let heading = ["DEVICE", "PORT", fabric, "VERDICT", wanted, "CARD", "SM", age].map(str::to_owned);
         let (mut lines, mut spilt) = (vec![heading], vec![String::new()]);
-        for row in &self.report.rows {
+        let mut rows: Vec<_> = self.report.rows.iter().collect();
+        rows.sort_by_key(|row| row.verdict == Verdict::SubDevice);
+        for row in rows {
             let (cells, below) = self.cells(row, spill);
             lines.push(cells);
             spilt.push(below);

@@ -8,7 +8,7 @@ const IS_SM_DISABLED: u32 = 0x400;
 
 impl ActivePort<'_> {
     /// The kernel gives such a port no QP0 at all. A virtual port has one, and is refused only when it sends.
-    pub fn is_multi_plane(&self) -> bool {
+    fn is_multi_plane(&self) -> bool {
         self.capability_mask & IS_SM_DISABLED != 0
             && matches!(subnet_agent(&self.device, self.port.number), Err(SmpError::NoQp0))
     }
