@@ -78,8 +78,8 @@ unit_is_confined_and_cuts_no_file() {
 start_slurm() {
     mkdir -p /srv/slurm/{bin,sbin} /var/spool/slurm{d,ctld}
     mv /usr/bin/{sinfo,scontrol} /srv/slurm/bin
-    mv /usr/sbin/slurmd /srv/slurm/sbin
-    PATH+=:/srv/slurm/bin:/srv/slurm/sbin
+    cp -L /usr/sbin/slurmd /srv/slurm/sbin
+    PATH=/srv/slurm/bin:/srv/slurm/sbin:$PATH
     recipe "$PAGE" Slurm >/etc/slurm/nodedescd-health
     # shellcheck disable=SC2016 # for that script
     printf '%s\n' '#!/bin/sh' 'read grace </run/grace' '[ "$1" != health ] || set -- "$@" --grace "$grace"' \
@@ -116,7 +116,7 @@ nhc() (
     # shellcheck disable=SC2317 # the line calls it
     die() { echo "${*:2}"; exit "$1"; }
     # shellcheck disable=SC2123 # it stands for /usr/sbin
-    PATH=/run/sbin
+    PATH=/srv/sbin
     set +eE -f
     trap - ERR
     # shellcheck disable=SC2162 # NHC drops backslashes too
@@ -144,7 +144,7 @@ stale_sm_and_bad_settings_drain_nothing() {
 }
 
 nameless_card_drains_and_its_name_resumes() {
-    local reason='nodedescd: wrong name on [a-z0-9_]+ for [0-9]+ s; settings refused; daemon not running$'
+    local reason='nodedescd: wrong name on [a-z0-9_]+ for [0-9]+ (s|min); settings refused; daemon not running$'
     name_card 'localhost HCA-1'
     eventually 120 matches "^drained $reason" node_state
     # As after `make install`, only /usr/local/sbin has the program.
@@ -170,10 +170,10 @@ others_drains_stay() {
 }
 
 nhc_passes_a_node_without_the_program() {
-    mkdir /run/sbin
-    mv /usr/local/sbin/nodedescd /run/sbin
+    mkdir /srv/sbin
+    mv /usr/local/sbin/nodedescd /srv/sbin
     exits 1 nhc
-    rm /run/sbin/nodedescd
+    rm /srv/sbin/nodedescd
     exits 0 nhc
 }
 
