@@ -50,16 +50,14 @@ pub enum Kind {
 impl NamelessRecord {
     /// Empty if there is none, or it is another release's.
     pub fn load(root: &Root) -> NamelessRecord {
-        // A writer that was killed can leave the end of a longer record behind its own.
-        let note = run_dir::read(root, FILE);
-        NamelessRecord::deserialize(&mut serde_json::Deserializer::from_slice(&note)).unwrap_or_default()
+        serde_json::from_slice(&run_dir::read(root, FILE)).unwrap_or_default()
     }
 
     /// Writes only if the file differs. A record that cannot be kept makes a time unknown, and that fails nothing.
     pub fn save(&self, root: &Root) {
-        let note = serde_json::to_vec(self).unwrap_or_default();
-        if note != run_dir::read(root, FILE) {
-            run_dir::write(root, FILE, &note).ok();
+        let record = serde_json::to_vec(self).unwrap_or_default();
+        if record != run_dir::read(root, FILE) {
+            run_dir::write(root, FILE, &record).ok();
         }
     }
 
