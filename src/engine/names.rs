@@ -192,6 +192,7 @@ impl Names {
             Claimant {
                 keeps_text: claimant.keeps_text || device.writer.keeps_text(context),
                 was_written: device.writer.was_just_written(),
+                was_written_unseen: device.writer.was_written_unseen(),
                 ..claimant
             }
         });

@@ -187,6 +187,11 @@ impl Writer {
         self.other_write > Some(OtherWrite::FirstReading)
     }
 
+    /// While no daemon ran, or the card was away. A write that we see ends our claim to the earlier texts.
+    pub fn was_written_unseen(&self) -> bool {
+        !self.own_texts.is_empty() && !self.is_owned()
+    }
+
     /// Once the names have been planned, tells what comes of that write.
     pub fn review_other_write(&mut self, context: &mut Context) -> Option<LogMessage> {
         if self.other_write.take() != Some(OtherWrite::OverOurName) || self.holds_wanted() {

@@ -24,6 +24,8 @@ pub struct Claimant<'a> {
     pub keeps_text: bool,
     /// Another program has written it since the last look.
     pub was_written: bool,
+    /// It was left with a name of ours, and has been found with another text.
+    pub was_written_unseen: bool,
 }
 
 impl<'a> Claimant<'a> {
@@ -36,7 +38,7 @@ impl<'a> Claimant<'a> {
         let choice = rules.choose(identity, properties);
         let needs_number = matches!(choice, Choice::Format(format) if format.has_number());
         let keeps_text = choice == Choice::Excluded;
-        Claimant { identity, properties, text, needs_number, keeps_text, was_written: false }
+        Claimant { identity, properties, text, needs_number, keeps_text, was_written: false, was_written_unseen: false }
     }
 
     pub(super) fn may_show_openibds_number(&self) -> bool {

@@ -215,9 +215,10 @@ impl Numbering {
         let differs = |place: &Place<'_>| {
             place.kept().is_none() && self.number_of(place.device.id()).is_some_and(|number| number != place.rank)
         };
-        let witness = places
-            .iter()
-            .find(|place| differs(place) && (is_written(place) || all_show_ranks && is_numbered(place)))?;
+        let witness = places.iter().find(|place| {
+            differs(place)
+                && (is_written(place) || all_show_ranks && place.shows_rank() && place.device.was_written_unseen)
+        })?;
         self.count(places, |_, _| None);
         Some(Renumbering::Openibd(witness.device.identity.name.clone()))
     }

@@ -301,6 +301,19 @@ fn openibds_numbers_come_back_with_a_format_that_is_set_too_late() {
 }
 
 #[test]
+fn a_device_that_arrives_with_the_number_of_a_card_that_is_away_is_not_taken_for_openibds_work() {
+    let mut world = four_cards();
+    world.detach(3);
+    let late = world.add_card(0, "mlx5_3", &[Cable::None]);
+    world.cards[late].hold("node07 HCA-4");
+    world.attach(late);
+    world.run(seconds(1));
+    world.rename(3, "mlx5_4");
+    world.attach(3);
+    assert_eq!(numbers(&mut world), [1, 2, 3, 4, 5]);
+}
+
+#[test]
 fn a_text_that_is_read_late_is_not_taken_for_openibds_write() {
     let mut world = boot(5, &[]);
     let card = world.add_card(0, "mlx5_1", &[Cable::None]);

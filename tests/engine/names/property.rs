@@ -1,5 +1,7 @@
 //! Names hold still: through any arrivals, resets, renames, restarts and settings, no two InfiniBand cards end with
 //! one name, and once the boot's numbering has closed no card's name changes because of another device.
+//!
+//! For another seed and more cases: `PROPTEST_RNG_SEED=7 PROPTEST_CASES=5000 cargo test --test engine property::`.
 
 use std::collections::{BTreeMap, BTreeSet};
 
