@@ -48,7 +48,9 @@ impl Explain for PortError {
 impl Explain for SaError {
     fn explain(&self) -> String {
         match self {
-            SaError::Silent => "the SA does not answer; check that the SM is running, with sminfo".into(),
+            SaError::Silent => {
+                "the SA does not answer; if this lasts, check that the SM is running, with sminfo".into()
+            }
             SaError::Ignored => {
                 "the SA answers other queries but not NodeRecord, as under NVIDIA's enhanced trust model".into()
             }

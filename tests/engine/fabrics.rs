@@ -36,13 +36,13 @@ fn a_port_that_firmware_put_right_gets_one_query_and_no_trap() {
 #[test]
 fn a_settled_port_sends_and_logs_nothing_until_the_slow_timer() {
     let mut world = settled(settings("verify_seconds = 21600"));
-    let (notes, polls) = (world.hosts[0].notes.len(), world.cards[0].port_reads);
+    let (lines, polls) = (world.hosts[0].log.len(), world.cards[0].port_reads);
     world.run(HOUR * 4);
     assert_eq!(world.cards[0].ports[0].queries.len(), 1);
     assert_eq!(world.cards[0].port_reads - polls, 4 * 180);
 
     world.fabrics[0].names.values_mut().for_each(|name| *name = Default::default());
-    assert_eq!(world.hosts[0].notes.len(), notes);
+    assert_eq!(world.hosts[0].log.len(), lines);
     world.run(HOUR * 4);
     assert_eq!(world.sm_name(0, 0), NAME);
 }

@@ -20,6 +20,7 @@ fn lone_host(lid: u32, latency: Range<u64>, seed: u64) -> Fleet {
 #[test]
 fn a_lone_host_is_right_in_seconds_at_any_lid() {
     let cases = [
+        (2000, 0..0, 2),
         (20_000, 0..0, 5),
         (48_000, 0..0, 10),
         (20_000, 20..20, 15),

@@ -71,8 +71,8 @@ fn advice(world: &mut World) -> String {
 }
 
 fn log(world: &World, level: Level) -> Vec<String> {
-    let news = world.hosts[0].notes.iter().map(|note| &note.message);
-    news.filter(|news| output::log::level(news) == level).map(output::log::message).collect()
+    let messages = world.hosts[0].log.iter().map(|entry| &entry.message);
+    messages.filter(|message| output::log::level(message) == level).map(output::log::message).collect()
 }
 
 fn is_concluded(world: &World) -> bool {

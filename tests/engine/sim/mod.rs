@@ -21,7 +21,7 @@ const CALL_TIME: Duration = Duration::from_millis(1);
 
 pub struct Host {
     pub engine: Engine,
-    pub notes: Vec<LogEntry>,
+    pub log: Vec<LogEntry>,
     pub writes_under_way: BTreeSet<DeviceId>,
     pub queries_under_way: usize,
     pub most_queries_under_way: usize,
@@ -80,10 +80,9 @@ impl World {
 
     pub fn add_host(&mut self, name: &str, settings: Settings, mode: Mode) -> usize {
         let engine = Engine::new(settings, mode, Memory::default(), self.random.u64(..), self.now);
-        let notes = Vec::new();
         self.hosts.push(Host {
             engine,
-            notes,
+            log: Vec::new(),
             writes_under_way: BTreeSet::new(),
             queries_under_way: 0,
             most_queries_under_way: 0,
@@ -259,7 +258,7 @@ impl World {
         let host = &mut self.hosts[index];
         let jobs = host.engine.poll(self.now);
         host.alarm = None;
-        host.notes.extend(host.engine.take_log());
+        host.log.extend(host.engine.take_log());
         host.writes_under_way
             .extend(jobs.iter().filter(|job| matches!(job, Job::Write(..))).map(|job| job.device().id));
         host.queries_under_way += jobs.iter().filter(|job| matches!(job, Job::Ask(..))).count();
