@@ -9,7 +9,7 @@ adapter mlx5_3 A traps=never sa=rerouting
 sweeps=$(settled_sweeps A)
 
 start_daemon
-for name in mlx5_{0..3}; do eventually expect "node07 $name" sysfs_name $name; done
+for name in mlx5_{0..3}; do eventually expect "node07 $name" sysfs_name "$name"; done
 exits 3 nodedescd status
 matches 'cannot verify: .*enhanced trust' grep -A 1 '^mlx5_0 port 1:' <(last_output)
 matches 'mlx5_1 port 1: cannot verify: .*no record of this port' last_output
@@ -17,8 +17,8 @@ matches 'mlx5_2 port 1: cannot verify: .*busy' last_output
 matches 'cannot verify: the SA does not answer' grep -A 1 '^mlx5_3 port 1:' <(last_output)
 
 for name in mlx5_{0..3}; do
-    eventually 90 expect 2 count $name host_traps
-    eventually expect "node07 $name" sm_name $name
+    eventually 90 expect 2 count "$name" host_traps
+    eventually expect "node07 $name" sm_name "$name"
 done
 throughout 15 expect "$(activity)" activity
 expect 4 grep -c 'cannot verify' "$LAB_LOGS/nodedescd.log"
