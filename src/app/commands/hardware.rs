@@ -20,7 +20,8 @@ use crate::linux::pool::{Pool, Worker};
 use crate::model::{DeviceId, Driver, Fault, PortNumber, SaError};
 use crate::output::errors::Explain;
 
-const LINK_TIMEOUT: Duration = Duration::from_secs(15);
+/// For reading all the cards, and for asking all the SAs, which happen at the same time.
+const TIMEOUT: Duration = Duration::from_secs(15);
 
 /// With the kernel's `rate` of each port whose link is up.
 type Reading = (Model, Option<Pcie>, BTreeMap<PortNumber, String>);
@@ -29,7 +30,7 @@ type Reading = (Model, Option<Pcie>, BTreeMap<PortNumber, String>);
 pub async fn gather(pool: &Pool, devices: Vec<DeviceReading>, rows: &[Row]) -> Vec<CardFacts> {
     let read = |device: &DeviceReading| {
         let (pool, device) = (pool.clone(), device.clone());
-        spawn_local(async move { pool.run(CARD_TIMEOUT, move |worker| read_card(worker, &device)).await })
+        spawn_local(async move { pool.run(TIMEOUT, move |worker| read_card(worker, &device)).await })
     };
     let readings: Vec<_> = devices.iter().map(read).collect();
     let mut progress = Progress::new();
@@ -121,7 +122,7 @@ async fn read_ends(
         }
     }
     let places: Vec<_> = to_ask.iter().map(|(port, ())| (port.adapter.identity.id, port.number)).collect();
-    let answers = survey::ask_all(pool, to_ask, LINK_TIMEOUT, |sa, ()| sa.ends()).await;
+    let answers = survey::ask_all(pool, to_ask, TIMEOUT, |sa, ()| sa.ends()).await;
     for ((id, number), answer) in places.into_iter().zip(answers) {
         ends.entry(id).or_default().insert(number, answer.map_err(explain_link_error));
     }
