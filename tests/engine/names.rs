@@ -1,8 +1,6 @@
-//! `%n`: openibd's numbers at boot, and the same ones ever after.
+//! Names that hold still. `%n` gives openibd's numbers at boot, and the same ones ever after.
 
-#[path = "names/mend_off.rs"]
 mod mend_off;
-#[path = "names/property.rs"]
 mod property;
 
 use nodedescd::naming::NameWarning;
