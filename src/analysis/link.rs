@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 use super::peer::Peer;
 use crate::model::PortNumber;
 use crate::wire::node_record::Node;
-use crate::wire::port_info_record::{Choice, Rates, Speed, Width};
+use crate::wire::port_info_record::{RateSet, Rates, Speed, Width};
 
 /// What the SA holds about a link of ours.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -61,8 +61,8 @@ pub struct Diagnosis<T> {
 }
 
 impl<T: Copy + Ord> Diagnosis<T> {
-    pub fn of(near: &Choice<T>, far: &Choice<T>) -> Diagnosis<T> {
-        let best = |end: &Choice<T>| Best {
+    pub fn of(near: &RateSet<T>, far: &RateSet<T>) -> Diagnosis<T> {
+        let best = |end: &RateSet<T>| Best {
             supported: end.supported.last().copied(),
             enabled: end.supported.intersection(&end.enabled).max().copied(),
         };
@@ -127,7 +127,7 @@ impl LinkFacts {
 }
 
 /// The SA knows nothing of FDR10, but the ends of a link that runs at it clearly have it.
-fn take_qdr_for_fdr10(speeds: &mut Choice<Speed>) {
+fn take_qdr_for_fdr10(speeds: &mut RateSet<Speed>) {
     if speeds.active == Some(Speed::Qdr) {
         speeds.active = Some(Speed::Fdr10);
         speeds.supported.insert(Speed::Fdr10);

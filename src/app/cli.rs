@@ -110,7 +110,7 @@ enum Command {
     #[command(hide = true)]
     Reload,
     #[command(subcommand, hide = true)]
-    Packaging(packaging::Command),
+    Packaging(packaging::PackagingCommand),
 }
 
 fn seconds(text: &str) -> Result<Duration, String> {

@@ -57,7 +57,7 @@ impl<'a> Claimant<'a> {
 }
 
 /// A device at its place in openibd's order.
-pub(super) struct Place<'a> {
+pub(super) struct Ranked<'a> {
     pub device: Claimant<'a>,
     /// The number that openibd would give it now.
     pub rank: u32,
@@ -67,7 +67,7 @@ pub(super) struct Place<'a> {
     pub shows_whole_name: bool,
 }
 
-impl Place<'_> {
+impl Ranked<'_> {
     pub fn shows_rank(&self) -> bool {
         self.shown == Some(self.rank)
     }
@@ -83,7 +83,7 @@ pub(super) fn places<'a>(
     mut devices: Vec<Claimant<'a>>,
     formats: &[&Format],
     host: Option<&Hostname>,
-) -> Vec<Place<'a>> {
+) -> Vec<Ranked<'a>> {
     hide_texts_of_sub_devices(&mut devices);
     devices.sort_by_key(|device| &device.identity.name);
     let openibd = Format::lenient(OPENIBD_FORMAT).0;
@@ -99,7 +99,7 @@ pub(super) fn places<'a>(
                 let draft = Draft::new(format, &Fields { number: shown, ..fields });
                 draft.is_ok_and(|draft| device.text == Some(&Text::new(draft.finish())))
             });
-        Place { device, rank, shown, shows_whole_name }
+        Ranked { device, rank, shown, shows_whole_name }
     };
     devices.into_iter().zip(1..).map(place).collect()
 }

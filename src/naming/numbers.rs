@@ -9,7 +9,7 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
-use super::claimant::{Claimant, Place, places};
+use super::claimant::{Claimant, Ranked, places};
 use super::format::Format;
 use super::hostname::Hostname;
 use crate::model::{DeviceId, Guid, Moment, Text};
@@ -100,7 +100,7 @@ impl Numbering {
     }
 
     /// With nothing remembered, the cards' texts tell their numbers, unless they may be an earlier boot's.
-    fn begin(&mut self, places: &[Place<'_>], now: Moment) {
+    fn begin(&mut self, places: &[Ranked<'_>], now: Moment) {
         let shown: Vec<u32> = places.iter().filter_map(|place| place.shown).collect();
         let is_booting = now < Moment::BOOT + BOOT;
         // openibd has counted these, and any other device has come since.
@@ -120,7 +120,7 @@ impl Numbering {
     }
 
     /// Virtual functions do not count, since they may keep coming for as long as the host runs.
-    fn stay_open_for_new_cards(&mut self, places: &[Place<'_>], now: Moment) {
+    fn stay_open_for_new_cards(&mut self, places: &[Ranked<'_>], now: Moment) {
         let has_infiniband = places.iter().filter_map(|place| place.device.properties).any(|it| !it.is_ethernet());
         let known: BTreeSet<Guid> = self.holders().filter_map(|holder| holder.guid).collect();
         let has_new_card = places.iter().filter_map(|place| place.device.lasting_guid()).any(|it| !known.contains(&it));
@@ -131,9 +131,9 @@ impl Numbering {
     }
 
     /// Takes in the devices that have gone, been identified or been renamed, and tells of one of the last.
-    fn follow(&mut self, places: &[Place<'_>]) -> Option<Renumbering> {
+    fn follow(&mut self, places: &[Ranked<'_>]) -> Option<Renumbering> {
         let (mut before, mut renamed) = (std::mem::take(&mut self.present), None);
-        for Place { device, .. } in places {
+        for Ranked { device, .. } in places {
             let Some(holder) = before.remove(&device.id()) else { continue };
             let name = device.identity.name.clone();
             if name != holder.name {
@@ -147,7 +147,7 @@ impl Numbering {
     }
 
     /// What calls for a new count. A physical card that has gone is most likely being reset, so its place waits for it.
-    fn arrival_or_departure(&mut self, places: &[Place<'_>]) -> Option<Renumbering> {
+    fn arrival_or_departure(&mut self, places: &[Ranked<'_>]) -> Option<Renumbering> {
         for place in places {
             let name = &place.device.identity.name;
             if self.number_of(place.device.id()).is_none() && !self.welcome_back(place, |gone| gone.name == *name) {
@@ -159,7 +159,7 @@ impl Numbering {
     }
 
     /// Numbers the devices that are there as openibd does, around those for which `fixed` gives a number.
-    fn count(&mut self, places: &[Place<'_>], fixed: impl Fn(&Numbering, &Place<'_>) -> Option<u32>) {
+    fn count(&mut self, places: &[Ranked<'_>], fixed: impl Fn(&Numbering, &Ranked<'_>) -> Option<u32>) {
         let mut numbers: Vec<Option<u32>> = vec![None; places.len()];
         let mut taken = BTreeSet::new();
         for (number, place) in numbers.iter_mut().zip(places) {
@@ -177,8 +177,8 @@ impl Numbering {
 
     /// A card that is back has its old number. A new one has the one that it shows if that is free, or else one
     /// above all others, since a gap may be the number of a card that went before we started.
-    fn number_latecomers(&mut self, places: &[Place<'_>]) {
-        let mut waiting: Vec<&Place<'_>> = places.iter().filter(|place| self.is_latecomer(place)).collect();
+    fn number_latecomers(&mut self, places: &[Ranked<'_>]) {
+        let mut waiting: Vec<&Ranked<'_>> = places.iter().filter(|place| self.is_latecomer(place)).collect();
         waiting.retain(|place| {
             let (guid, parent) = (place.device.lasting_guid(), &place.device.identity.parent);
             let is_back = self.welcome_back(place, |gone| guid.is_some() && gone.guid == guid)
@@ -195,7 +195,7 @@ impl Numbering {
         }
     }
 
-    fn is_latecomer(&self, place: &Place<'_>) -> bool {
+    fn is_latecomer(&self, place: &Ranked<'_>) -> bool {
         let device = &place.device;
         let is_known = device.properties.is_some() && device.text.is_some();
         is_known && (device.needs_number || place.kept().is_some()) && self.number_of(device.id()).is_none()
@@ -203,16 +203,16 @@ impl Numbering {
 
     /// openibd writes each card's rank, one card after the other. At its first write that differs from ours we count
     /// as it does, so that we never write against it. If no daemon saw it at work, all the cards show their ranks.
-    fn follow_openibd(&mut self, places: &[Place<'_>], now: Moment) -> Option<Renumbering> {
-        let is_written = |place: &Place<'_>| place.device.was_written && place.shows_rank();
+    fn follow_openibd(&mut self, places: &[Ranked<'_>], now: Moment) -> Option<Renumbering> {
+        let is_written = |place: &Ranked<'_>| place.device.was_written && place.shows_rank();
         if self.is_open(now) && places.iter().any(is_written) {
             self.close();
         }
         let is_numbered =
-            |place: &&Place<'_>| place.shown.is_some() || place.device.needs_number && place.device.text.is_some();
-        let all_show_ranks = places.iter().filter(is_numbered).all(Place::shows_rank);
+            |place: &&Ranked<'_>| place.shown.is_some() || place.device.needs_number && place.device.text.is_some();
+        let all_show_ranks = places.iter().filter(is_numbered).all(Ranked::shows_rank);
         // A name that stays moves no more cards than it must.
-        let differs = |place: &Place<'_>| {
+        let differs = |place: &Ranked<'_>| {
             place.kept().is_none() && self.number_of(place.device.id()).is_some_and(|number| number != place.rank)
         };
         let witness = places.iter().find(|place| {
@@ -225,12 +225,12 @@ impl Numbering {
 
     /// A card that keeps a name trades numbers with the holder of the one in it. But a card that only arrives with
     /// such a name takes it from no card that carries it.
-    fn make_room_for_kept_names(&mut self, places: &[Place<'_>]) -> Option<Renumbering> {
+    fn make_room_for_kept_names(&mut self, places: &[Ranked<'_>]) -> Option<Renumbering> {
         let mut cause = None;
         for place in places {
             let id = place.device.id();
             let (Some(kept), Some(held)) = (place.kept(), self.number_of(id)) else { continue };
-            let carries_it = |other: &Place<'_>| {
+            let carries_it = |other: &Ranked<'_>| {
                 other.shows_whole_name && other.shown == Some(kept) && self.number_of(other.device.id()) == Some(kept)
             };
             if kept == held {
@@ -246,7 +246,7 @@ impl Numbering {
     }
 
     /// Once a kept name is the wanted one too, only this tells that it is not ours to change.
-    fn pinned(&self, place: &Place<'_>) -> Option<u32> {
+    fn pinned(&self, place: &Ranked<'_>) -> Option<u32> {
         let holder = self.present.get(&place.device.id())?;
         place.shown.filter(|&shown| holder.is_pinned && holder.number == shown)
     }
@@ -256,14 +256,14 @@ impl Numbering {
     }
 
     /// Gives the device the number of the last to go that `was_it`, and says whether there is one.
-    fn welcome_back(&mut self, place: &Place<'_>, was_it: impl Fn(&Holder) -> bool) -> bool {
+    fn welcome_back(&mut self, place: &Ranked<'_>, was_it: impl Fn(&Holder) -> bool) -> bool {
         let Some(index) = self.gone.iter().rposition(was_it) else { return false };
         let number = self.gone.remove(index).number;
         self.give(place, number);
         true
     }
 
-    fn give(&mut self, place: &Place<'_>, number: u32) {
+    fn give(&mut self, place: &Ranked<'_>, number: u32) {
         let (device, identity) = (&place.device, place.device.identity);
         let guid = device.lasting_guid().or(self.present.get(&device.id()).and_then(|holder| holder.guid));
         let is_pinned = place.kept().or(self.pinned(place)) == Some(number);

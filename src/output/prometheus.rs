@@ -7,7 +7,7 @@ use crate::engine::{Counters, Reason, Row, Verdict};
 use crate::model::{PortError, SaError, Text};
 
 #[derive(Clone, Copy, Debug)]
-pub enum Daemon {
+pub enum DaemonCondition {
     Running {
         counters: Counters,
         has_refused_reload: bool,
@@ -22,7 +22,7 @@ pub enum Daemon {
 /// What is known even where no port can be judged.
 #[derive(Clone, Copy, Debug)]
 pub struct HostFacts {
-    pub daemon: Daemon,
+    pub daemon: DaemonCondition,
     pub are_settings_refused: bool,
     /// `None` if they cannot be listed.
     pub devices: Option<usize>,
@@ -31,25 +31,29 @@ pub struct HostFacts {
 /// `report` is `None` if an error kept the ports from being judged.
 pub fn metrics(host: &HostFacts, report: Option<&Report>) -> String {
     let flag = |is_so: bool| [(Vec::new(), f64::from(u8::from(is_so)))];
-    let is_running = matches!(host.daemon, Daemon::Running { .. });
-    let has_refused = matches!(host.daemon, Daemon::Running { has_refused_reload: true, .. });
+    let is_running = matches!(host.daemon, DaemonCondition::Running { .. });
+    let has_refused = matches!(host.daemon, DaemonCondition::Running { has_refused_reload: true, .. });
     [
         family("devices", "RDMA devices on this host.", host.devices.map(|count| (Vec::new(), count as f64))),
         family("daemon_running", "Whether the daemon is running and answers.", flag(is_running)),
         family(
             "daemon_hung",
             "Whether a daemon exists and does not answer.",
-            flag(matches!(host.daemon, Daemon::Hung)),
+            flag(matches!(host.daemon, DaemonCondition::Hung)),
         ),
         family(
             "daemon_other_release",
             "Whether the daemon is of another release, and needs a restart.",
-            flag(matches!(host.daemon, Daemon::OtherRelease)),
+            flag(matches!(host.daemon, DaemonCondition::OtherRelease)),
         ),
         family("settings_refused", "Whether a start would refuse the settings.", flag(host.are_settings_refused)),
         family("reload_refused", "Whether the daemon refused its last reload.", flag(has_refused)),
         family("status_failed", "Whether an error kept the ports from being judged.", flag(report.is_none())),
-        if let Daemon::Running { counters, .. } = host.daemon { counter_metrics(counters) } else { String::new() },
+        if let DaemonCondition::Running { counters, .. } = host.daemon {
+            counter_metrics(counters)
+        } else {
+            String::new()
+        },
         report.map(port_metrics).unwrap_or_default(),
     ]
     .concat()

@@ -61,7 +61,7 @@ impl fmt::Display for Speed {
 
 /// One port's widths, or its speeds.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Choice<T: Ord> {
+pub struct RateSet<T: Ord> {
     pub supported: BTreeSet<T>,
     pub enabled: BTreeSet<T>,
     /// `None` if it is one that we have no name for.
@@ -70,8 +70,8 @@ pub struct Choice<T: Ord> {
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Rates {
-    pub width: Choice<Width>,
-    pub speed: Choice<Speed>,
+    pub width: RateSet<Width>,
+    pub speed: RateSet<Speed>,
 }
 
 /// The fields that we do not read are named by their offset in PortInfo.
@@ -120,19 +120,19 @@ impl PortInfoRecord {
         Rates { width: self.widths(), speed: self.speeds(end_port) }
     }
 
-    fn widths(&self) -> Choice<Width> {
+    fn widths(&self) -> RateSet<Width> {
         const BITS: [Width; 5] = [Width::X1, Width::X4, Width::X8, Width::X12, Width::X2];
-        Choice {
+        RateSet {
             supported: each(self.width_supported, &BITS).collect(),
             enabled: each(self.width_enabled, &BITS).collect(),
             active: only(self.width_active, &BITS),
         }
     }
 
-    fn speeds(&self, end_port: &PortInfoRecord) -> Choice<Speed> {
+    fn speeds(&self, end_port: &PortInfoRecord) -> RateSet<Speed> {
         use Speed::{Ddr, Edr, Fdr, Hdr, Ndr, Qdr, Sdr, Xdr};
         let has = |capability| end_port.capability_mask.get() & capability != 0;
-        let mut speeds = Choice { supported: BTreeSet::new(), enabled: BTreeSet::new(), active: None };
+        let mut speeds = RateSet { supported: BTreeSet::new(), enabled: BTreeSet::new(), active: None };
         // Each later set of fields overrides the active speed of those before it.
         let mut add = |bits: &[Speed], supported, enabled, active| {
             speeds.supported.extend(each(supported, bits));

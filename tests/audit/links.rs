@@ -3,19 +3,19 @@
 use nodedescd::analysis::link::{Diagnosis, Ends, Limit, LinkFacts};
 use nodedescd::wire::node_record::NodeKind;
 use nodedescd::wire::port_info_record::Speed::{self, Ddr, Edr, Fdr, Fdr10, Hdr, Ndr, Qdr, Sdr, Xdr};
-use nodedescd::wire::port_info_record::{Choice, Rates, Width};
+use nodedescd::wire::port_info_record::{RateSet, Rates, Width};
 
 use crate::node;
 
 /// A port that has every standard speed up to `supported`.
-pub fn port(active: Speed, supported: Speed, enabled: Speed) -> Choice<Speed> {
+pub fn port(active: Speed, supported: Speed, enabled: Speed) -> RateSet<Speed> {
     let up_to = |best| [Sdr, Ddr, Qdr, Fdr, Edr, Hdr, Ndr, Xdr].into_iter().filter(move |&speed| speed <= best);
-    Choice { supported: up_to(supported).collect(), enabled: up_to(enabled).collect(), active: Some(active) }
+    RateSet { supported: up_to(supported).collect(), enabled: up_to(enabled).collect(), active: Some(active) }
 }
 
 /// A link of full width.
-pub fn link(rate: &str, near: Choice<Speed>, far: Choice<Speed>, peer: NodeKind, name: &[u8]) -> LinkFacts {
-    let width = Choice { supported: [Width::X4].into(), enabled: [Width::X4].into(), active: Some(Width::X4) };
+pub fn link(rate: &str, near: RateSet<Speed>, far: RateSet<Speed>, peer: NodeKind, name: &[u8]) -> LinkFacts {
+    let width = RateSet { supported: [Width::X4].into(), enabled: [Width::X4].into(), active: Some(Width::X4) };
     let [near, far] = [near, far].map(|speed| Rates { width: width.clone(), speed });
     LinkFacts::new(1, rate, Ok(Ends { near, far, peer: node(peer, 2, name), peer_port: 3 }))
 }
@@ -44,14 +44,14 @@ fn each_cause_is_told_from_the_others() {
 
 #[test]
 fn only_a_speed_that_both_ends_have_is_possible() {
-    let without_ddr = Choice { supported: [Sdr, Qdr].into(), ..port(Sdr, Qdr, Qdr) };
+    let without_ddr = RateSet { supported: [Sdr, Qdr].into(), ..port(Sdr, Qdr, Qdr) };
     let diagnosis = Diagnosis::of(&without_ddr, &port(Sdr, Ddr, Ddr));
     assert_eq!((diagnosis.possible, diagnosis.limit), (Some(Sdr), Limit::Peer));
 }
 
 #[test]
 fn records_that_do_not_add_up_give_no_diagnosis() {
-    let nameless = Choice { active: None, ..port(Qdr, Qdr, Qdr) };
+    let nameless = RateSet { active: None, ..port(Qdr, Qdr, Qdr) };
     for (near, far) in [
         (port(Sdr, Qdr, Qdr), port(Qdr, Qdr, Qdr)),
         (port(Edr, Edr, Edr), port(Edr, Qdr, Qdr)),

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use nodedescd::engine::{Actions, Counters, Reason, Row, Verdict};
 use nodedescd::model::{DeviceId, Guid, Moment, PortError, SaError, Text};
-use nodedescd::output::prometheus::{Daemon, HostFacts, metrics};
+use nodedescd::output::prometheus::{DaemonCondition, HostFacts, metrics};
 use nodedescd::output::{Report, Source};
 use nodedescd::wire::node_record::NodeKind::Switch;
 use nodedescd::wire::port_info_record::Speed::{Qdr, Sdr};
@@ -48,14 +48,14 @@ fn every_metric_is_as_in_the_sample_that_promtool_checks() {
     let slow = link("", port(Sdr, Qdr, Qdr), port(Sdr, Qdr, Qdr), Switch, b"leaf");
     report.cards = Some(vec![card(connectx(Some("16.35.4030")), vec![slow])]);
     let counters = Counters { writes: 5, repairs: 3, overwrites: 2 };
-    let daemon = Daemon::Running { counters, has_refused_reload: true };
+    let daemon = DaemonCondition::Running { counters, has_refused_reload: true };
     let host = HostFacts { daemon, are_settings_refused: false, devices: Some(2) };
     assert_eq!(metrics(&host, Some(&report)), include_str!("../promtool/sample.prom"));
 }
 
 #[test]
 fn without_a_daemon_that_answers_there_are_no_counts_and_no_ages() {
-    let host = HostFacts { daemon: Daemon::Hung, are_settings_refused: false, devices: Some(2) };
+    let host = HostFacts { daemon: DaemonCondition::Hung, are_settings_refused: false, devices: Some(2) };
     let text = metrics(&host, Some(&report(Source::Fresh)));
     assert!(text.contains("port_verdict{") && !text.contains("_total") && !text.contains("_age_"), "{text}");
     assert!(text.contains("\nnodedescd_daemon_running 0\n") && text.contains("\nnodedescd_daemon_hung 1\n"));
@@ -63,13 +63,14 @@ fn without_a_daemon_that_answers_there_are_no_counts_and_no_ages() {
 
 #[test]
 fn a_host_where_nothing_works_still_has_metrics() {
-    let host = HostFacts { daemon: Daemon::Stopped, are_settings_refused: true, devices: None };
+    let host = HostFacts { daemon: DaemonCondition::Stopped, are_settings_refused: true, devices: None };
     assert_eq!(metrics(&host, None), include_str!("../promtool/broken-host.prom"));
 }
 
 #[test]
 fn a_daemon_of_another_release_is_neither_running_nor_hung() {
-    let text = metrics(&HostFacts { daemon: Daemon::OtherRelease, are_settings_refused: false, devices: None }, None);
+    let text =
+        metrics(&HostFacts { daemon: DaemonCondition::OtherRelease, are_settings_refused: false, devices: None }, None);
     for line in ["daemon_running 0", "daemon_hung 0", "daemon_other_release 1"] {
         assert!(text.contains(&format!("\nnodedescd_{line}\n")), "{text}");
     }
@@ -80,7 +81,10 @@ fn only_the_hosts_own_fault_makes_a_port_unverifiable() {
     let scrape = |error| {
         let mut report = report(Source::Fresh);
         report.rows[2].reason = Some(Reason::Sa(error));
-        metrics(&HostFacts { daemon: Daemon::Stopped, are_settings_refused: false, devices: None }, Some(&report))
+        metrics(
+            &HostFacts { daemon: DaemonCondition::Stopped, are_settings_refused: false, devices: None },
+            Some(&report),
+        )
     };
     assert!(scrape(PortError::NoUmad.into()).contains(",cause=\"no-umad\"} 1"));
     for error in [SaError::Silent, SaError::Ignored, SaError::Busy, PortError::NotRoot.into(), PortError::Moved.into()]

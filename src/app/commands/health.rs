@@ -12,7 +12,7 @@ use tokio::time::sleep;
 use super::client::Service;
 use super::stdout;
 use super::survey::{self, DeviceReading};
-use crate::app::driver::nameless::{self, Card, Expectation, Expected, Kind, NamelessRecord, Standing};
+use crate::app::driver::nameless::{self, Card, Expectation, ExpectedText, Kind, NamelessRecord, Standing};
 use crate::config::Sources;
 use crate::linux::clock;
 use crate::linux::pool::Pool;
@@ -138,7 +138,7 @@ impl Judge {
         let standing = self.standing(id, text);
         let expectation = self.own_look.expectation.as_ref().or(self.record.expectation.as_ref());
         if standing > Standing::Right
-            && expectation.and_then(|all| all.cards.get(&id)) == Some(&Expected::AwaitsHostname)
+            && expectation.and_then(|all| all.cards.get(&id)) == Some(&ExpectedText::AwaitsHostname)
         {
             health.add(Finding::NoHostname, None);
         }

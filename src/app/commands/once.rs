@@ -46,7 +46,7 @@ enum Outcome {
     Interrupted,
 }
 
-struct Repair<'a> {
+struct Attempt<'a> {
     pool: &'a Pool,
     settings: Settings,
     memory: Memory,
@@ -67,12 +67,12 @@ pub async fn run(pool: &Pool, own: Sources, options: &Options) -> Result<Exit, F
         settings.mend |= own.format.is_some() || own.host.is_some();
         let notes = service.notes(pool, Some(&sources)).await?;
         let timeout = deadline.since(clock::now()).max(options.timeout / 2);
-        let repair = Repair { pool, settings, memory: service.memory(root, &sources), timeout };
+        let attempt = Attempt { pool, settings, memory: service.memory(root, &sources), timeout };
         let outcome = match &service {
-            _ if options.dry_run => Outcome::Done(look(pool, repair.settings, repair.memory, None, timeout).await?),
-            Service::Running(state) => repair.beside(state).await?,
-            Service::Stopped => repair.alone(own == Sources::default()).await?,
-            Service::Hung if own == Sources::default() => repair.until_daemon_wakes().await?,
+            _ if options.dry_run => Outcome::Done(look(pool, attempt.settings, attempt.memory, None, timeout).await?),
+            Service::Running(state) => attempt.beside(state).await?,
+            Service::Stopped => attempt.alone(own == Sources::default()).await?,
+            Service::Hung if own == Sources::default() => attempt.until_daemon_wakes().await?,
             Service::Hung => return Err(Fatal::usage(advice::other_settings_beside_hung_daemon())),
             Service::OtherRelease => {
                 return Err(Fatal::failure(format!("nothing was written, since {}", Note::OtherRelease.explain())));
@@ -105,7 +105,7 @@ fn print(pool: &Pool, snapshot: Snapshot, mut notes: Vec<Note>, options: &Option
     Ok(report.exit())
 }
 
-impl Repair<'_> {
+impl Attempt<'_> {
     async fn beside(self, daemon: &DaemonState) -> Result<Outcome, Fatal> {
         let file = daemon.for_root.as_ref().map(|for_root| for_root.settings_file.clone()).unwrap_or_default();
         let (daemons_settings, _) = Sources { file, ..daemon.options.to_sources() }.settings()?;

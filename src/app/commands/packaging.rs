@@ -10,7 +10,7 @@ use crate::linux::pool::Pool;
 use crate::model::{Exit, Fatal};
 
 #[derive(clap::Subcommand)]
-pub enum Command {
+pub enum PackagingCommand {
     /// Print the script that completes the command line in a shell
     Completions { shell: clap_complete::Shell },
     /// Print the unit's RDMA_NDD_ND_FORMAT, or fail if an initramfs could not write the names that the unit does
@@ -20,11 +20,11 @@ pub enum Command {
 }
 
 /// `cli` describes the whole command line.
-pub async fn run(pool: &Pool, own: Sources, command: &Command, cli: clap::Command) -> Result<Exit, Fatal> {
+pub async fn run(pool: &Pool, own: Sources, command: &PackagingCommand, cli: clap::Command) -> Result<Exit, Fatal> {
     let text = match command {
-        Command::Completions { shell } => completions::script(*shell, cli),
-        Command::ImageFormat => image_format::read(pool).await?,
-        Command::OpenibdHint => openibd_hint::compose(pool, own).await?,
+        PackagingCommand::Completions { shell } => completions::script(*shell, cli),
+        PackagingCommand::ImageFormat => image_format::read(pool).await?,
+        PackagingCommand::OpenibdHint => openibd_hint::compose(pool, own).await?,
     };
     stdout::print(&text)?;
     Ok(Exit::Right)

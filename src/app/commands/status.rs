@@ -17,7 +17,7 @@ use crate::linux::root::Root;
 use crate::linux::{clock, sysfs};
 use crate::model::{DeviceId, Exit, Fatal, Guid, Moment, PortNumber, Printable, Text};
 use crate::output::advice::Note;
-use crate::output::prometheus::{self, Daemon, HostFacts};
+use crate::output::prometheus::{self, DaemonCondition, HostFacts};
 use crate::output::{self, Report, Source};
 
 /// Enough for two unanswered queries and a look at why.
@@ -187,12 +187,13 @@ async fn sm_guids(pool: &Pool, rows: &[Row]) -> Result<BTreeMap<(DeviceId, PortN
 async fn host_facts(pool: &Pool, service: &Service, own: &Sources) -> HostFacts {
     HostFacts {
         daemon: match service {
-            Service::Running(state) => {
-                Daemon::Running { counters: state.snapshot.counters, has_refused_reload: state.has_refused_reload }
-            }
-            Service::Hung => Daemon::Hung,
-            Service::OtherRelease => Daemon::OtherRelease,
-            Service::Stopped => Daemon::Stopped,
+            Service::Running(state) => DaemonCondition::Running {
+                counters: state.snapshot.counters,
+                has_refused_reload: state.has_refused_reload,
+            },
+            Service::Hung => DaemonCondition::Hung,
+            Service::OtherRelease => DaemonCondition::OtherRelease,
+            Service::Stopped => DaemonCondition::Stopped,
         },
         are_settings_refused: service.are_settings_refused(pool, own).await,
         devices: sysfs::list(pool.root()).ok().map(|devices| devices.len()),

@@ -9,7 +9,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Deserialize, Serialize};
 
-pub use expectation::{Expectation, Expected, Standing};
+pub use expectation::{Expectation, ExpectedText, Standing};
 use spell::Spell;
 
 use crate::engine::{Engine, Reason, Row, Snapshot, Verdict};
@@ -124,11 +124,11 @@ pub fn kernel_hostname(root: &Root) -> Option<Hostname> {
     Hostname::real(&String::from_utf8_lossy(&name), &[])
 }
 
-fn expected(row: &Row) -> Option<Expected> {
+fn expected(row: &Row) -> Option<ExpectedText> {
     match row.verdict {
-        Verdict::Excluded | Verdict::SubDevice => Some(Expected::LeftAlone),
-        Verdict::NoHostname => Some(Expected::AwaitsHostname),
-        _ => row.wanted.clone().map(Expected::Name),
+        Verdict::Excluded | Verdict::SubDevice => Some(ExpectedText::LeftAlone),
+        Verdict::NoHostname => Some(ExpectedText::AwaitsHostname),
+        _ => row.wanted.clone().map(ExpectedText::Name),
     }
 }
 

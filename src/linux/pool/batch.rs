@@ -13,7 +13,7 @@ use tokio::io::unix::AsyncFd;
 use tokio::time::{Instant, timeout_at};
 use zerocopy::{FromBytes, IntoBytes};
 
-use super::worker::{self, Header, NO_TICKET, PANICKED, Ticket, Work};
+use super::worker::{self, NO_TICKET, PANICKED, ReplyHeader, Ticket, Work};
 use crate::linux::root::Root;
 use crate::linux::{process, reactor};
 use crate::model::{Fault, Printable};
@@ -159,7 +159,7 @@ impl Child {
         let read = self.replies.get_ref().read_to_end(&mut self.unparsed);
         let mut unparsed = self.unparsed.as_slice();
         let mut taken = NO_TICKET;
-        while let Ok((header, rest)) = Header::read_from_prefix(unparsed) {
+        while let Ok((header, rest)) = ReplyHeader::read_from_prefix(unparsed) {
             taken = header.next;
             let Some((reply, rest)) = rest.split_at_checked(header.reply_bytes as usize) else { break };
             if header.done == PANICKED {

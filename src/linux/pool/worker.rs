@@ -29,7 +29,7 @@ pub(super) type Work = Box<dyn Fn(&Worker) -> Vec<u8>>;
 /// Comes before each reply. By `next`, the parent knows which job a worker had if it is killed.
 #[derive(FromBytes, IntoBytes, Immutable)]
 #[repr(C)]
-pub(super) struct Header {
+pub(super) struct ReplyHeader {
     pub done: Ticket,
     pub next: Ticket,
     pub reply_bytes: u32,
@@ -53,6 +53,6 @@ pub(super) fn work(root: &Root, jobs: &[Work], mut tickets: &File, to_parent: &F
 }
 
 fn send(mut to_parent: &File, done: Ticket, next: Ticket, reply: &[u8]) -> io::Result<()> {
-    let header = Header { done, next, reply_bytes: reply.len() as u32 };
+    let header = ReplyHeader { done, next, reply_bytes: reply.len() as u32 };
     to_parent.write_all(&[header.as_bytes(), reply].concat())
 }

@@ -1,4 +1,5 @@
-# The recipes of docs/monitoring.md, under real Slurm and node_exporter, and a stand-in for NHC.
+# The recipes of docs/monitoring.md and the timer of docs/audit.md,
+# under real Slurm and node_exporter, and a stand-in for NHC.
 # image: stock
 # packages: munge prometheus-node-exporter slurm-client slurmctld slurmd
 # arguments: hostname=node07 systemd.mask=slurmd.service systemd.mask=slurmctld.service
@@ -18,6 +19,7 @@ booted() {
     start_slurm
     timer_feeds_node_exporter
     unit_is_confined_and_cuts_no_file
+    audit_timer_feeds_node_exporter
     stale_sm_and_bad_settings_drain_nothing
     nameless_card_drains_and_its_name_resumes
     others_drains_stay
@@ -72,6 +74,27 @@ unit_is_confined_and_cuts_no_file() {
     expect $'filler\nnodedescd.prom' ls -A "$directory"
     rm -r "$drop_in"
     systemctl daemon-reload
+}
+
+# The recipe of docs/audit.md, with a host that is on no fabric.
+audit_timer_feeds_node_exporter() {
+    local file=/var/lib/prometheus/node-exporter/nodedescd-audit.prom last
+    expect disabled systemctl is-enabled nodedescd-audit.timer
+    at_most "$(exposure "$UNIT")" exposure nodedescd-audit.service
+    echo 'node[07-08]' >/etc/nodedescd-hosts
+    follow_recipe /lab/source/docs/audit.md "Run it on a timer"
+    # The timer's own first run may be two minutes away.
+    systemctl stop nodedescd-audit.timer
+    systemctl start nodedescd-audit.service
+    exits 0 scrape
+    matches '^nodedescd_audit_missing_hosts 1' last_output
+    matches '^node_textfile_mtime_seconds\{file="(.*/)?nodedescd-audit.prom"\}' last_output
+    matches '^node_textfile_scrape_error 0' last_output
+    last=$(<"$file")
+    rm /etc/nodedescd-hosts
+    exits 1 systemctl start nodedescd-audit.service
+    expect "$last" cat "$file"
+    systemctl reset-failed nodedescd-audit.service
 }
 
 # Slurm is where no PATH leads. Its nodedescd has a grace of a second, and counts the checks.

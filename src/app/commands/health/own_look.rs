@@ -8,7 +8,7 @@ use tokio::time::timeout;
 use crate::app::commands::client::Service;
 use crate::app::commands::survey::{CARD_TIMEOUT, DeviceReading};
 use crate::app::driver::hostname_reader;
-use crate::app::driver::nameless::{Expectation, Expected};
+use crate::app::driver::nameless::{Expectation, ExpectedText};
 use crate::app::protocol::PATIENCE;
 use crate::config::{Settings, Sources};
 use crate::linux::calls::device::DeviceHandle;
@@ -77,10 +77,10 @@ fn expect(
     expectation.follows_kernel = false;
     for (device, wanted) in candidates.iter().zip(plan.wanted) {
         let expected = match wanted {
-            _ if device.properties.is_some_and(|properties| properties.is_sub_device) => Expected::LeftAlone,
-            Wanted::Excluded => Expected::LeftAlone,
-            Wanted::Text(name) => Expected::Name(name.to_text()),
-            Wanted::AwaitingHost => Expected::AwaitsHostname,
+            _ if device.properties.is_some_and(|properties| properties.is_sub_device) => ExpectedText::LeftAlone,
+            Wanted::Excluded => ExpectedText::LeftAlone,
+            Wanted::Text(name) => ExpectedText::Name(name.to_text()),
+            Wanted::AwaitingHost => ExpectedText::AwaitsHostname,
             _ => continue,
         };
         expectation.cards.insert(device.identity.id, expected);

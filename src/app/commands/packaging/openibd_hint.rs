@@ -24,7 +24,7 @@ pub async fn compose(pool: &Pool, own: Sources) -> Result<String, Fatal> {
     let sources = Service::Stopped.complete(pool, own).await?;
     let memory = Service::Stopped.memory(pool.root(), &sources);
     let snapshot = look(pool, sources.settings()?.0, memory, Some(&[]), TIMEOUT).await?;
-    let changes: BTreeSet<Change> = snapshot.rows.iter().filter_map(Change::of).collect();
+    let changes: BTreeSet<NameChange> = snapshot.rows.iter().filter_map(NameChange::of).collect();
     let Some(first) = changes.first() else { return Ok(String::new()) };
 
     let hostname = pool.run(TIMEOUT, |worker| kernel_hostname(worker).ok()).await.ok().flatten();
@@ -42,17 +42,17 @@ pub async fn compose(pool: &Pool, own: Sources) -> Result<String, Fatal> {
 }
 
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
-struct Change {
+struct NameChange {
     card: Text,
     wanted: Text,
     label: String,
 }
 
-impl Change {
-    fn of(row: &Row) -> Option<Change> {
+impl NameChange {
+    fn of(row: &Row) -> Option<NameChange> {
         let (card, wanted) = (row.card.clone()?, row.wanted.clone()?);
         let label = openibd_label(&card).filter(|_| row.verdict == Verdict::WrongCard)?;
-        Some(Change { card, wanted, label })
+        Some(NameChange { card, wanted, label })
     }
 }
 

@@ -20,11 +20,11 @@ pub struct Expectation {
     formats_have_host: bool,
     keeps_other_names: bool,
     /// A card is missing if its name depends on something that is not known.
-    pub cards: BTreeMap<DeviceId, Expected>,
+    pub cards: BTreeMap<DeviceId, ExpectedText>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub enum Expected {
+pub enum ExpectedText {
     Name(Text),
     AwaitsHostname,
     /// It is excluded, or is an SMI sub-device.
@@ -58,9 +58,9 @@ impl Expectation {
     pub fn judge(&self, card: DeviceId, text: &Text, kernel: Option<&Hostname>) -> Standing {
         let is_outdated = self.follows_kernel && kernel.is_some() && kernel != self.host.as_ref();
         let (host, expected) = match self.cards.get(&card) {
-            Some(Expected::LeftAlone) => return Standing::LeftAlone,
+            Some(ExpectedText::LeftAlone) => return Standing::LeftAlone,
             _ if is_outdated => (kernel, None),
-            Some(Expected::Name(name)) if name == text => return Standing::Right,
+            Some(ExpectedText::Name(name)) if name == text => return Standing::Right,
             expected => (self.host.as_ref(), expected),
         };
         let host_words = self.host_words.iter().filter(|_| !is_outdated).map(String::as_str);
