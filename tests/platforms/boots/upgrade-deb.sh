@@ -1,4 +1,4 @@
-# The released .deb is installed and edited, upgraded with nobody there to answer a question, removed and purged.
+# Each released .deb is installed and edited, upgraded with nobody there to answer a question, removed and purged.
 # image: stock
 # arguments: hostname=node07
 
@@ -7,7 +7,7 @@
 export DEBIAN_FRONTEND=noninteractive
 
 install_released() {
-    dpkg -i /lab/released/nodedescd.deb
+    dpkg -i "$1/nodedescd.deb"
 }
 
 upgrade_package() {
@@ -19,7 +19,14 @@ remove_package() {
 }
 
 booted() {
-    upgrade_from_release
+    begin_with_stock_daemon
+    upgrade_from 0.1.0
+    purge
+    upgrade_from 0.2.1 upgrade_and_restart_later
+    purge
+}
+
+purge() {
     cmp /etc/nodedescd.toml /tmp/edited.toml
     dpkg --purge nodedescd
     expect "" leftovers

@@ -1,4 +1,4 @@
-# The released .rpm is installed and edited, upgraded and erased, by rpm with its scriptlets.
+# Each released .rpm is installed and edited, upgraded and erased, by rpm with its scriptlets.
 # image: stock
 # arguments: hostname=node07
 
@@ -7,7 +7,7 @@
 
 # Debian's rpm database is empty. tests/packages/boots/rpm.sh checks the dependencies.
 install_released() {
-    rpm --install --nodeps /lab/released/nodedescd.rpm
+    rpm --install --nodeps "$1/nodedescd.rpm"
 }
 
 upgrade_package() {
@@ -19,8 +19,12 @@ remove_package() {
 }
 
 booted() {
-    upgrade_from_release
-    cmp /etc/nodedescd.toml.rpmsave /tmp/edited.toml
-    rm -f /etc/nodedescd.toml.rpm{new,save}
-    expect "" leftovers
+    local version
+    begin_with_stock_daemon
+    for version in 0.1.0 0.2.1; do
+        upgrade_from "$version"
+        cmp /etc/nodedescd.toml.rpmsave /tmp/edited.toml
+        rm -f /etc/nodedescd.toml.rpm{new,save}
+        expect "" leftovers
+    done
 }

@@ -1,23 +1,28 @@
-# An upgrade from the released package, with edited settings, on a running host.
+# An upgrade from a released package, with edited settings, on a running host.
 # A test gives install_released, upgrade_package and remove_package.
 
 # shellcheck source=tests/packages/guest/life-cycle.sh
 . /lab/life-cycle.sh
 
-upgrade_from_release() {
-    local pid
+begin_with_stock_daemon() {
     # Rebuilding it takes minutes under emulation; roots/upgrade-images.sh does that natively.
     rm /boot/initrd.img-*
     begin_with_stale_sm
-    install_released
-    cat /lab/edits.toml >>/etc/nodedescd.toml
+}
+
+# upgrade_from VERSION [UPGRADE]: UPGRADE is a function to use in place of upgrade_package.
+upgrade_from() {
+    local pid
+    systemctl reset-failed
+    install_released "/lab/released/$1"
+    cat "/lab/edits-$1.toml" >>/etc/nodedescd.toml
     cp /etc/nodedescd.toml /tmp/edited.toml
     systemctl reload "$UNIT"
     expect_edited_names node07
     pid=$(unit_property MainPID)
     activity >/tmp/activity
 
-    upgrade_package
+    "${2:-upgrade_package}"
     cmp /etc/nodedescd.toml /tmp/edited.toml
     expect nodedescd daemons
     test "$(unit_property MainPID)" != "$pid"
@@ -31,6 +36,25 @@ upgrade_from_release() {
     expect_edited_names node08
     hostname node07
     removal_brings_stock_back
+}
+
+# A site's policy forbids the restart, so the new commands meet the old daemon. They say so, and do not fight it.
+upgrade_and_restart_later() {
+    local pid
+    pid=$(unit_property MainPID)
+    printf '#!/bin/sh\nexit 101\n' >/usr/sbin/policy-rc.d
+    chmod +x /usr/sbin/policy-rc.d
+    upgrade_package
+    rm /usr/sbin/policy-rc.d
+
+    exits 0 nodedescd status
+    matches "another release" last_output
+    exits 1 nodedescd --once --format '%h other'
+    matches "another release" last_output
+    exits 1 systemctl reload "$UNIT"
+    eventually matches "cannot reload: .*another release" journalctl --output cat --unit "$UNIT"
+    expect "$pid" unit_property MainPID
+    systemctl restart "$UNIT"
 }
 
 # expect_edited_names HOST
