@@ -1,6 +1,8 @@
 # The manual pages, the completions and the example settings keep up with the program.
 PAGES=$PROJECT/packaging/man
-COMPLETIONS=$PROJECT/packaging/completions
+# The completions call the program, and so must be installed with it.
+make -s -C "$PROJECT" install PREFIX="$PWD/installed" NODEDESCD="$BINARY"
+SHARE=$PWD/installed/share
 
 commands() {
     "$BINARY" --help | sed -n '/^Commands:/,/^$/s/^  \([a-z]*\) .*/\1/p'
@@ -18,19 +20,22 @@ entries() {
 
 # offers_in_SHELL WORD...: what the shell offers for the last word.
 offers_in_bash() (
+    set +eu
+    trap - ERR
     # shellcheck source=packaging/completions/nodedescd.bash
-    . "$COMPLETIONS/nodedescd.bash"
+    . "$SHARE/bash-completion/completions/nodedescd"
     COMP_WORDS=(nodedescd "$@") COMP_CWORD=$#
     _nodedescd nodedescd "${COMP_WORDS[-1]}" "${COMP_WORDS[-2]}"
     printf '%s\n' "${COMPREPLY[@]}"
 )
 
 offers_in_fish() {
-    HOME=$PWD fish --no-config -c "source $COMPLETIONS/nodedescd.fish; complete -C 'nodedescd $*'" | cut -f 1
+    HOME=$PWD fish --no-config -c "source $SHARE/fish/vendor_completions.d/nodedescd.fish
+        complete -C 'nodedescd $*'" | cut -f 1
 }
 
 offers_in_zsh() {
-    zsh -f "$TESTS/complete.zsh" "$COMPLETIONS/nodedescd.zsh" "nodedescd $*"
+    zsh -f "$TESTS/complete.zsh" "$SHARE/zsh/site-functions/_nodedescd" "nodedescd $*"
 }
 
 for page in "$PAGES"/*; do
@@ -53,6 +58,7 @@ for shell in bash fish zsh; do
     for command in $(commands); do
         matches "^$command$" cat offers
     done
+    lacks 'packaging|reload' cat offers
     for command in "" $(commands | grep -vx help); do
         "offers_in_$shell" ${command:+"$command"} -- >offers
         diff <(flags ${command:+"$command"} | grep -e -- | sort) <(sort -u offers)
