@@ -62,13 +62,13 @@ test-lab: $(FRESH_PROGRAM)
 	NODEDESCD='$(PROGRAM)' tests/promtool/run
 	NODEDESCD='$(PROGRAM)' tests/inventory/run
 
-test-packages: packages image
+test-packages: packages
 	NODEDESCD='$(PROGRAM)' tests/packages/run
 
 test-platforms-short: packages arm64-packages
 	$(PLATFORMS) --short
 
-test-platforms: packages arm64-packages
+test-platforms: packages arm64-packages image
 	$(PLATFORMS)
 	NODEDESCD='$(PROGRAM)' tests/lab/run --kernel 6.1
 	NODEDESCD='$(PROGRAM)' tests/packages/run slow/source-rpm

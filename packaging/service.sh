@@ -1,9 +1,10 @@
 # shellcheck shell=sh
 # What both packages' scripts do to the service. None of it can fail an installation or a removal.
 
-# An image's chroot may have the build host's /run mounted in it.
+# An image's chroot may have the build host's /run mounted in it, with the host's /proc, one of its own or none.
 is_running_system() {
-    [ -z "${DPKG_ROOT:-}" ] && [ -d /run/systemd/system ] && ! systemd-detect-virt --quiet --chroot
+    [ -z "${DPKG_ROOT:-}" ] && [ -d /run/systemd/system ] && grep -qsx systemd /proc/1/comm &&
+        ! systemd-detect-virt --quiet --chroot
 }
 
 # Not where a site's policy forbids it.
@@ -22,9 +23,21 @@ start_for_present_devices() {
     systemctl start rdma-ndd.service || true
 }
 
+# The same for ib_umad. Its install command, if it has one, may take long.
+load_umad_for_present_ports() {
+    grep -qsx InfiniBand /sys/class/infiniband/*/ports/*/link_layer || return 0
+    systemctl start --no-block nodedescd-umad.service || true
+}
+
+# Names such as "node07 HCA-1" may be about to change.
+point_out_openibd_names() {
+    if is_running_system; then /usr/sbin/nodedescd packaging openibd-hint || true; fi
+}
+
 # take_over first|again
 take_over() {
     may_touch_service || return 0
+    [ "$1" = again ] || load_umad_for_present_ports
     systemctl try-restart rdma-ndd.service || true
     # An upgrade leaves a stopped service stopped.
     [ "$1" = again ] || start_for_present_devices
@@ -35,13 +48,14 @@ take_over() {
 }
 
 stop_service() {
-    if may_touch_service; then systemctl stop rdma-ndd.service nodedescd-metrics.timer || true; fi
-    systemctl ${DPKG_ROOT:+"--root=$DPKG_ROOT"} --quiet --no-reload disable nodedescd-metrics.timer || true
+    set -- nodedescd-metrics.timer nodedescd-audit.timer
+    if may_touch_service; then systemctl stop rdma-ndd.service "$@" || true; fi
+    systemctl ${DPKG_ROOT:+"--root=$DPKG_ROOT"} --quiet --no-reload disable "$@" || true
 }
 
 # The drop-in is gone, so this starts the stock daemon, if the host has one.
+# /run/nodedescd stays until the next boot, since a container's daemon may share it.
 hand_back() {
-    if is_running_system; then rm -rf /run/nodedescd; fi
     may_touch_service || return 0
     [ "$(systemctl show --property=LoadState rdma-ndd.service)" != LoadState=loaded ] || start_for_present_devices
 }

@@ -22,7 +22,7 @@ Packager:       @MAINTAINER@
 Requires:       systemd >= 239
 Recommends:     rdma-core
 Provides:       bundled(glibc)
-# The only interpreter beside /bin/sh is for dracut's module, and dracut brings it.
+# The only interpreter beside /bin/sh is bash, which is the shell of every rpm host.
 AutoReq:        no
 
 %if %{without prebuilt}
@@ -63,7 +63,6 @@ packaging/stage rpm target/*/release/nodedescd %{buildroot}
 
 %post
 #include service.sh
-#include openibd.sh
 if [ "$1" = 1 ]; then
     point_out_openibd_names
     take_over first
@@ -72,8 +71,7 @@ else
 fi
 
 %posttrans
-#include rpm/initramfs.sh
-rebuild_images
+/usr/share/nodedescd/rebuild-images || true
 
 %preun
 #include service.sh
@@ -81,15 +79,16 @@ rebuild_images
 
 %postun
 #include service.sh
-#include rpm/initramfs.sh
+#include initramfs/images.sh
 if [ "$1" = 0 ]; then
     hand_back
-    rebuild_images
+    rebuild_images removed || true
 fi
 
 %files
 %config(noreplace) /etc/nodedescd.toml
 /usr/sbin/nodedescd
+/usr/sbin/nodedescd-hardware-check
 /usr/lib/dracut/modules.d/99nodedescd
 /usr/lib/systemd/system/nodedescd*
 /usr/lib/systemd/system-generators/nodedescd-generator
@@ -102,7 +101,7 @@ fi
 /usr/share/zsh/site-functions/_nodedescd
 %doc /usr/share/doc/nodedescd
 %doc /usr/share/man/man5/nodedescd.toml.5.gz
-%doc /usr/share/man/man8/nodedescd.8.gz
+%doc /usr/share/man/man8/nodedescd*.8.gz
 %license /usr/share/licenses/nodedescd
 
 %changelog

@@ -23,6 +23,14 @@ in_root() {
     as_root "$TESTS/in-root" "$WORK/$1" "${@:2}"
 }
 
+# as_if_booted MACHINE COMMAND...: the packages take it for a running system, though no service can start in it.
+# An image is built there many times faster than in a guest.
+as_if_booted() {
+    # shellcheck disable=SC2016 # for the inner shells
+    in_root "$1" sh -c 'mkdir -p /run/systemd/system && ln -s /bin/sh /run/systemd/systemd &&
+        exec /run/systemd/systemd -c "\"\$@\"; exit" sh "$@"' sh "${@:2}"
+}
+
 # clone MACHINE NEW_MACHINE
 clone() {
     [[ $1 != installed ]] || need_installed
@@ -148,8 +156,8 @@ make_installed() {
     clone stock installed
     printf '[Service]\nEnvironment="RDMA_NDD_ND_FORMAT=%%%%h rack7-%%%%d"\n' |
         write_in installed /etc/systemd/system/rdma-ndd.service.d/format.conf
-    # The package's trigger rebuilds the image.
     in_root installed dpkg -i /lab/packages/first.deb
+    in_root installed update-initramfs -u
     cp "$WORK/installed/boot/initrd.img-$(kernel_release)" "$WORK/initramfs-tools.image"
 }
 

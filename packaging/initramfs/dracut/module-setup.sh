@@ -16,6 +16,7 @@ depends() {
 # ib_umad would bring ib_core, which is how an image with an RDMA driver is told from the others.
 installkernel() {
     local asked_for
+    [[ -e $initdir/etc/udev/rules.d/60-nodedescd.rules ]] || return 0
     # dracut itself adds these only after the last module.
     read -ra asked_for <<<"$drivers $add_drivers $force_drivers"
     ((${#asked_for[@]} == 0)) || hostonly='' instmods "${asked_for[@]}"

@@ -24,6 +24,7 @@ booted() {
     rm /boot/initrd.img-*
     begin_with_stale_sm
     installation_mends_it
+    hardware_check_puts_all_back
     upgrade_keeps_settings
     own_command_is_pointed_out
     removal_brings_stock_back
@@ -31,6 +32,17 @@ booted() {
     dpkg --purge nodedescd
     expect "" leftovers
     expect rdma-ndd daemons
+}
+
+hardware_check_puts_all_back() {
+    local pid
+    pid=$(unit_property MainPID)
+    exits 0 nodedescd-hardware-check --yes --output /tmp/report
+    matches "own trap sufficed" last_output
+    matches "names back, and rdma-ndd.service runs again" last_output
+    test "$(unit_property MainPID)" != "$pid"
+    expect nodedescd daemons
+    expect_both_right "node07 rack7-"
 }
 
 # A site's drop-in with its own ExecStart wins over ours.

@@ -9,10 +9,11 @@ install_package() {
     make -s -C /lab/source install NODEDESCD=nodedescd
     systemctl enable nodedescd
     systemctl restart rdma-ndd
+    systemctl start nodedescd-umad
 }
 
 remove_package() {
-    systemctl disable --now nodedescd nodedescd-metrics.timer
+    systemctl disable --now nodedescd nodedescd-metrics.timer nodedescd-audit.timer
     make -s -C /lab/source uninstall
     systemctl daemon-reload
 }

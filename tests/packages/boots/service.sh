@@ -12,8 +12,10 @@ early() {
 booted() {
     late_hostname
     journal_and_status
+    refused_reload
     reload
     bad_settings
+    second_daemon
     image_gets_the_units_format
     sandbox
     readiness
@@ -39,6 +41,24 @@ journal_and_status() {
     systemctl start "$UNIT"
 }
 
+# The command fails, so that a roll-out stops, and the daemon goes on with the settings that it had.
+refused_reload() {
+    local pid
+    pid=$(unit_property MainPID)
+    echo 'formt = "%h"' >/etc/nodedescd.toml
+    exits 1 systemctl reload "$UNIT"
+    eventually matches 'Status: "new settings refused' systemctl status "$UNIT"
+    eventually matches 'nodedescd: /etc/nodedescd.toml, line 1.*formt' journalctl --output cat --unit "$UNIT"
+    expect active unit_property ActiveState
+    expect "$pid" unit_property MainPID
+    write_name ibp0s17 rival
+    eventually expect "node07 rack7-ibp0s17" card_name mlx5_1
+
+    : >/etc/nodedescd.toml
+    systemctl reload "$UNIT"
+    eventually expect "2 ports: 2 right" unit_property StatusText
+}
+
 reload() {
     local pid
     pid=$(unit_property MainPID)
@@ -53,13 +73,22 @@ reload() {
 }
 
 bad_settings() {
+    local since
+    since=$(journalctl --lines 0 --quiet --show-cursor | sed 's/.*cursor: //')
     echo 'formt = "%h"' >/etc/nodedescd.toml
     exits 1 systemctl restart "$UNIT"
     throughout 2 expect failed unit_property ActiveState
     expect 2 unit_property ExecMainStatus
-    expect 1 grep -c 'nodedescd.toml, line 1' <(journalctl --output cat --unit "$UNIT")
+    expect 1 grep -c 'nodedescd.toml, line 1' <(journalctl --output cat --unit "$UNIT" --after-cursor "$since")
     : >/etc/nodedescd.toml
     systemctl start "$UNIT"
+}
+
+# Whichever comes second finds the lock taken, and the first goes on alone.
+second_daemon() {
+    exits 1 nodedescd
+    expect "$(unit_property MainPID)" daemon_pid
+    lacks '@.*nodedescd' cat /proc/net/unix
 }
 
 # What goes into an initramfs is read from the unit's files, and the daemon's own environment is the judge.
@@ -76,10 +105,14 @@ image_gets_the_units_format() {
     echo "$variable='%H b-%d'" >'/etc/default/rdma names'
     drop_in x-file 'EnvironmentFile=-/etc/default/rdma n*'
     expect_format '%H b-%d'
+    drop_in x-unset "UnsetEnvironment=$variable"
+    expect_format ''
+    drop_in x-unset EnvironmentFile= "Environment=$variable=%%h\\sc\\x2d'%%d'" "UnsetEnvironment=$variable=other"
+    expect_format '%h c-%d'
     drop_in y-reset EnvironmentFile= Environment=
     expect_format ''
 
-    rm -r "$units/nodedescd.service.d" "$units/$UNIT.d"/{x-file,y-reset}.conf
+    rm -r "$units/nodedescd.service.d" "$units/$UNIT.d"/{x-file,x-unset,y-reset}.conf
     expect_format '%h rack7-%d'
 }
 
@@ -88,7 +121,7 @@ expect_format() {
     systemctl reset-failed "$UNIT"
     systemctl restart "$UNIT"
     expect "$1" sed -n 's/^RDMA_NDD_ND_FORMAT=//p' <(tr '\0' '\n' <"/proc/$(unit_property MainPID)/environ")
-    expect "$1" /usr/share/nodedescd/initramfs/unit-format
+    expect "$1" nodedescd packaging image-format
 }
 
 sandbox() {

@@ -27,9 +27,19 @@ drop_in() {
     systemctl daemon-reload
 }
 
+# It leaves the card `roce` attached.
+expect_no_umad_for_ethernet() {
+    card roce link=ethernet
+    attach roce
+    eventually matches '^node07 ' card_name roce
+    udevadm settle
+    throughout 1 lacks ib_umad lsmod
+}
+
 # The lab's SMs need ib_umad too, so this comes first, or it would prove nothing.
 expect_umad_follows_device() {
-    lacks ib_umad lsmod
+    expect_no_umad_for_ethernet
+    detach roce
     card probe
     attach probe
     eventually matches ib_umad lsmod

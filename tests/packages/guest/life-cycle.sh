@@ -48,6 +48,7 @@ removal_brings_stock_back() {
 }
 
 # Whatever has our name, or is in our drop-in's directory, outside the tests' own files.
+# Our directory in /run stays until the next boot.
 leftovers() {
-    find / /run -xdev -path /lab -prune -o \( -name '*nodedescd*' -o -path '/usr/*/rdma-ndd.service.d' \) -print
+    find / /run -xdev \( -path /lab -o -path /run/nodedescd \) -prune -o \( -name '*nodedescd*' -o -path '/usr/*/rdma-ndd.service.d' \) -print
 }

@@ -12,9 +12,18 @@ for root in deb rpm; do
     for file in '(etc|share/nodedescd)/nodedescd.toml' examples/nodedescd.toml '(copyright|LICENSE-MIT)' \
         rdma-ndd.service.d/00-nodedescd.conf nodedescd-generator 60-nodedescd.rules nodedescd-umad.service \
         initramfs-tools/hooks/nodedescd 99nodedescd/module-setup.sh man8/nodedescd.8.gz man5/nodedescd.toml.5.gz \
-        completions/nodedescd _nodedescd nodedescd.fish nodedescd-metrics.{service,timer} alerts.yml; do
+        completions/nodedescd _nodedescd nodedescd.fish nodedescd-{metrics,audit}.{service,timer} \
+        {,audit-}alerts.yml rebuild-images sbin/nodedescd-hardware-check README.md docs/install.md; do
         matches "/$file$" cat files
     done
+    lacks '/(design|lab|performance|testing).md$|\.wants/' cat files
+
+    # Every link of a page leads to something that is shipped.
+    (cd "$root/usr/share/doc/nodedescd" && grep -roP --include '*.md' '\]\(\K[^):#]+(?=[)#])') >links
+    at_least 20 wc -l <links
+    while IFS=: read -r page target; do
+        test -e "$root/usr/share/doc/nodedescd/$(dirname "$page")/$target" || fail "$page links to $target"
+    done <links
 
     cmp "$BINARY" "$root/usr/sbin/nodedescd"
     lacks 'NEEDED|INTERP|GLIBC_' readelf --dynamic --program-headers --version-info "$root/usr/sbin/nodedescd"

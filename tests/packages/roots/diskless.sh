@@ -4,15 +4,18 @@
 mkdir dist
 cp "$DEB" "$RPM" dist
 
-# on_build_host MACHINE BLOCK [COMMANDS_BEFORE]
+# on_build_host MACHINE BLOCK [COMMANDS_BEFORE [HEADING]]
 on_build_host() {
     as_root env IMAGE="$WORK/$1" unshare --mount --uts --net --pid --fork bash -c \
-        "hostname buildhost; ${3:-:}; $(recipe_script "$PROJECT/docs/diskless.md" "Diskless images" "$2"); :"
+        "hostname buildhost; ${3:-:}; $(recipe_script "$PROJECT/docs/diskless.md" "${4:-Diskless images}" "$2"); :"
 }
 
 clone stock diskless
 on_build_host diskless 1
+cmp "$WORK/stock.image" "$WORK/diskless/boot/initrd.img-$(kernel_release)"
 on_build_host diskless 3
+on_build_host diskless 1 : "The image's initramfs"
+matches sbin/nodedescd in_root diskless lsinitramfs "/boot/initrd.img-$(kernel_release)"
 cp "$WORK/diskless/boot/initrd.img-$(kernel_release)" "$WORK/diskless.image"
 for name in node07 node08; do
     mkdir "$name"
