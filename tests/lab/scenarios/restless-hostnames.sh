@@ -14,11 +14,11 @@ eventually expect "host30 mlx5_0" sm_name mlx5_0
 eventually expect "host30 mlx5_10" sm_name mlx5_10
 lacks 'ERR 3804' sm_log A
 
-# It would fit with the shorter device name, but both cards keep one first word.
-set_hostname "$(printf 'é%.0s' {1..28})"
-eventually 90 matches '^(é){13}-[0-9a-f]{12} mlx5_0$' sysfs_name mlx5_0
-first_word=$(sysfs_name mlx5_0 | cut -d' ' -f1)
-eventually 90 expect "$first_word mlx5_10" sysfs_name mlx5_10
+# It fits with the shorter device name, and no card's name gives way to another's.
+long=$(printf 'é%.0s' {1..28})
+set_hostname "$long"
+eventually 90 matches '^(é){13}-[0-9a-f]{12} mlx5_10$' sysfs_name mlx5_10
+eventually 90 expect "$long mlx5_0" sysfs_name mlx5_0
 expect 1 grep -c 'over 63 bytes' "$LAB_LOGS/nodedescd.log"
 
 card mlx5_2
