@@ -8,12 +8,18 @@ spec:
   selector:
     matchLabels:
       app.kubernetes.io/name: nodedescd
+  # Cards keep their names while a pod is replaced. A few sick nodes do not halt a rollout, and a pod that cannot
+  # stay up halts it at a tenth of the cluster.
+  minReadySeconds: 10
+  updateStrategy:
+    rollingUpdate:
+      maxUnavailable: 10%
   template:
     metadata:
       labels:
         app.kubernetes.io/name: nodedescd
     spec:
-      # The devices, their events and the lock against a second daemon belong to the node's network namespace.
+      # The devices and their events belong to the node's network namespace.
       hostNetwork: true
       automountServiceAccountToken: false
       enableServiceLinks: false
@@ -26,7 +32,8 @@ spec:
         - name: nodedescd
           image: localhost/nodedescd:latest
           imagePullPolicy: IfNotPresent
-          args: ["--host", "$(NODE_NAME)"]
+          # With --standby it writes nothing while the node has a nodedescd of its own.
+          args: ["--standby", "--host", "$(NODE_NAME)"]
           env:
             - name: NODE_NAME
               valueFrom:
@@ -36,16 +43,20 @@ spec:
             # Kubernetes has no lesser way to open a node's umad devices and write to its sysfs.
             privileged: true
             readOnlyRootFilesystem: true
-          # It fails for this node's own faults, most of which no restart would cure, and never for the fabric's.
+          # It fails when a card's name does not identify this node, and never for a fault of the fabric.
           readinessProbe:
             exec:
-              command: ["nodedescd", "health", "--grace", "0"]
+              command: ["nodedescd", "health", "--grace", "30"]
             periodSeconds: 30
             timeoutSeconds: 15
+            failureThreshold: 2
           resources:
             requests:
               cpu: 1m
               memory: 16Mi
+            # The probe and `kubectl exec` count too, and an audit of a large fabric needs the most.
+            limits:
+              memory: 128Mi
           # The default is in /dev, which is the node's.
           terminationMessagePath: /run/termination-log
           volumeMounts:
@@ -59,5 +70,8 @@ spec:
           hostPath:
             path: /dev
             type: Directory
+        # It holds the lock that keeps two daemons from writing.
         - name: run
-          emptyDir: {}
+          hostPath:
+            path: /run/nodedescd
+            type: DirectoryOrCreate
