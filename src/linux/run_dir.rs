@@ -46,8 +46,11 @@ pub(super) fn open_private(root: &Root, name: &str) -> io::Result<File> {
     OpenOptions::new().read(true).write(true).create(true).truncate(false).mode(0o600).open(root.run_file(name))
 }
 
-/// Anyone may read it.
+/// Anyone may read it. A file that is so already is left alone.
 pub fn write(root: &Root, name: &str, content: &[u8]) -> io::Result<()> {
+    if read(root, name) == content {
+        return Ok(());
+    }
     create(root)?;
     whole_file::replace(&root.run_file(name), content)
 }

@@ -11,7 +11,7 @@ fn the_gap_outlasts_the_removal_of_its_note() {
     let tree = Tree::new();
     tree.run(async |pool| {
         // As a daemon does at its start.
-        run_dir::write(pool.root(), "note", b"").unwrap();
+        run_dir::write(pool.root(), "file", b"text").unwrap();
         let directory = tree.path("/run/nodedescd");
         let traps = move |worker: &_| {
             let first = trap_gap::keep(worker, Guid(1), 1, || Ok(()));

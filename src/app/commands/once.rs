@@ -166,7 +166,7 @@ impl Attempt<'_> {
         if let Outcome::Done(snapshot) = &outcome {
             NamelessRecord::load(root).update(root, &runner.engine, snapshot);
             if has_services_names {
-                memory::save(root, &runner.engine.memory());
+                memory::save(root, runner.engine.memory());
             }
         }
         Ok(outcome)

@@ -16,7 +16,7 @@ use crate::app::protocol::{self, DaemonOptions, DaemonState, Order, RELEASE, Roo
 use crate::app::runtime::Signals;
 use crate::app::throttle::Throttle;
 use crate::config::Sources;
-use crate::engine::{Memory, Mode};
+use crate::engine::Mode;
 use crate::linux::lock::{Hold, Lock, Role};
 use crate::linux::pool::Pool;
 use crate::linux::root::RUN_DIRECTORY;
@@ -50,10 +50,7 @@ pub struct Daemon {
     has_refused_reload: bool,
     status_line: StatusLine,
     nameless: NamelessRecord,
-    /// Of the status line and that record.
     publishing: Throttle,
-    /// `None` if the file may be missing.
-    saved_memory: Option<Memory>,
     has_warned_of_run: bool,
 }
 
@@ -80,7 +77,6 @@ impl Daemon {
             status_line: StatusLine::open(),
             nameless: NamelessRecord::load(pool.root()),
             publishing: Throttle::new(PUBLISH_INTERVAL),
-            saved_memory: None,
             has_warned_of_run: false,
         })
     }
@@ -101,10 +97,9 @@ impl Daemon {
             }
             let has_changed = self.runner.act();
             if must_restore {
-                self.restore_run_directory();
+                self.restore_sockets();
             }
             if has_changed || must_restore {
-                self.save_memory();
                 self.publishing.request(clock::now());
             }
             self.answer(&mut calls);
@@ -117,7 +112,10 @@ impl Daemon {
             must_restore = false;
             tokio::select! {
                 biased;
-                () = signals.stop.arrival() => return End::Stopped,
+                () = signals.stop.arrival() => {
+                    self.publish();
+                    return End::Stopped;
+                }
                 _ = signals.hangup.recv() => {
                     self.reread();
                     must_restore = true;
@@ -132,9 +130,8 @@ impl Daemon {
         }
     }
 
-    /// Root or a cleaner of `/run` can remove any of it at any time.
-    fn restore_run_directory(&mut self) {
-        self.saved_memory = None;
+    /// Root or a cleaner of `/run` can remove them at any time.
+    fn restore_sockets(&mut self) {
         match self.server.listen() {
             Ok(()) => self.has_warned_of_run = false,
             Err(error) => self.warn_of_run(&error),
@@ -147,16 +144,10 @@ impl Daemon {
         }
     }
 
-    fn save_memory(&mut self) {
-        let memory = self.runner.engine.memory();
-        if self.saved_memory.as_ref() != Some(&memory) {
-            memory::save(self.pool.root(), &memory);
-            self.saved_memory = Some(memory);
-        }
-    }
-
+    /// Brings the files under `/run` and the status line up to date.
     fn publish(&mut self) {
         let snapshot = self.runner.snapshot();
+        memory::save(self.pool.root(), self.runner.engine.memory());
         self.nameless.update(self.pool.root(), &self.runner.engine, &snapshot);
         if self.status_line.show(&snapshot, self.has_refused_reload) {
             self.publishing.request(clock::now());

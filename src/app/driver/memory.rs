@@ -13,8 +13,8 @@ pub fn recall(root: &Root) -> Memory {
     serde_json::from_slice(&run_dir::read(root, FILE)).unwrap_or_default()
 }
 
-pub fn save(root: &Root, memory: &Memory) {
+pub fn save(root: &Root, memory: Memory) {
     // The next engine may take its name from elsewhere.
-    let memory = Memory { host: None, ..memory.clone() };
+    let memory = Memory { host: None, ..memory };
     run_dir::write(root, FILE, &serde_json::to_vec(&memory).unwrap_or_default()).ok();
 }

@@ -53,12 +53,9 @@ impl NamelessRecord {
         serde_json::from_slice(&run_dir::read(root, FILE)).unwrap_or_default()
     }
 
-    /// Writes only if the file differs. A record that cannot be kept makes a time unknown, and that fails nothing.
+    /// A record that cannot be kept makes a time unknown, and that fails nothing.
     pub fn save(&self, root: &Root) {
-        let record = serde_json::to_vec(self).unwrap_or_default();
-        if record != run_dir::read(root, FILE) {
-            run_dir::write(root, FILE, &record).ok();
-        }
+        run_dir::write(root, FILE, &serde_json::to_vec(self).unwrap_or_default()).ok();
     }
 
     /// Takes in what an engine that writes the cards knows, and saves it.
