@@ -48,7 +48,11 @@ in_chroot dracut --quiet --force --kver "$release" /tmp/plain
 
 for kind in deb rpm; do
     install=(dpkg --install /lab/packages/first.deb) remove=(dpkg --purge nodedescd)
-    [[ $kind == deb ]] || install=(rpm --install /lab/packages/first.rpm) remove=(rpm --erase nodedescd)
+    if [[ $kind == rpm ]]; then
+        install=(rpm --install /lab/packages/first.rpm) remove=(rpm --erase nodedescd)
+        # An rpm host has only dracut's tools.
+        in_chroot rm /usr/bin/lsinitramfs
+    fi
 
     in_chroot cp /tmp/own-options "$image"
     expect_advice "not a running system" in_chroot "${install[@]}"
