@@ -68,7 +68,7 @@ test-packages: packages
 test-platforms-short: packages arm64-packages
 	$(PLATFORMS) --short
 
-test-platforms: packages arm64-packages image
+test-platforms: packages arm64-packages
 	$(PLATFORMS)
 	NODEDESCD='$(PROGRAM)' tests/lab/run --kernel 6.1
 	NODEDESCD='$(PROGRAM)' tests/packages/run slow/source-rpm

@@ -49,7 +49,7 @@ kernel_release() {
 
 # The kit is /lab in a guest: the lab's library, the tests, and what they install.
 make_kit() {
-    local kit=$WORK/kit/lab test image
+    local kit=$WORK/kit/lab test
     mkdir -p "$kit"/{source,packages}
     cp -r "$LAB"/{guest,scenarios} "$TESTS/boots" "$TESTS"/guest/*.sh "$TESTS/guest/stage" "$kit"
     for test in "${tests[@]}"; do
@@ -60,9 +60,6 @@ make_kit() {
     cp "$BINARY" "$kit/source/nodedescd"
     cp "$DEB" "$kit/packages/first.deb"
     cp "$RPM" "$kit/packages/first.rpm"
-    if image=$(compgen -G "${DEB%/*}/*.oci.tar"); then
-        cp "$image" "$kit/packages/image.tar"
-    fi
     ! grep -q 'packages/next\.' "${tests[@]}" || add_next_packages "$kit/packages"
     HOME=$WORK rpmbuild --quiet -bb --define "_topdir $WORK/rpmbuild" "$TESTS/debian-files.spec"
     cp "$WORK"/rpmbuild/RPMS/*/*.rpm "$kit/packages/debian-files.rpm"
