@@ -54,8 +54,9 @@ stop_service() {
 }
 
 # The drop-in is gone, so this starts the stock daemon, if the host has one.
-# /run/nodedescd stays until the next boot, since a container's daemon may share it.
 hand_back() {
+    # A later installation must not go by what this one knew. The directory stays, since a container may share it.
+    if is_running_system; then rm -f /run/nodedescd/memory /run/nodedescd/nameless; fi
     may_touch_service || return 0
     [ "$(systemctl show --property=LoadState rdma-ndd.service)" != LoadState=loaded ] || start_for_present_devices
 }

@@ -13,7 +13,7 @@ for root in deb rpm; do
         rdma-ndd.service.d/00-nodedescd.conf nodedescd-generator 60-nodedescd.rules nodedescd-umad.service \
         initramfs-tools/hooks/nodedescd 99nodedescd/module-setup.sh man8/nodedescd.8.gz man5/nodedescd.toml.5.gz \
         completions/nodedescd _nodedescd nodedescd.fish nodedescd-{metrics,audit}.{service,timer} \
-        {,audit-}alerts.yml rebuild-images sbin/nodedescd-hardware-check {README,SECURITY}.md docs/install.md; do
+        {,audit-}alerts.yml rebuild-images sbin/nodedescd-hardware-check {README,SECURITY}.md docs/{install,rollout}.md; do
         matches "/$file$" cat files
     done
     lacks '/(design|lab|performance|testing).md$|\.wants/' cat files
