@@ -22,6 +22,8 @@ remove_package() {
 }
 
 booted() {
+    # Rebuilding it takes minutes under emulation; roots/dracut-images.sh does that natively.
+    rm /boot/initrd.img-*
     begin_with_stale_sm
     installation_mends_it
     upgrade_keeps_settings
