@@ -33,6 +33,8 @@ pub(super) struct Context {
     /// The only devices whose ports matter, if not all do.
     pub focus: Option<Vec<Text>>,
     started: Moment,
+    /// When a card that had not been identified was last written.
+    pub new_card_written_at: Option<Moment>,
     pub now: Moment,
     pub random: fastrand::Rng,
     pub counters: Counters,
@@ -47,6 +49,7 @@ impl Context {
             settings,
             focus: None,
             started: now,
+            new_card_written_at: None,
             now,
             random: fastrand::Rng::with_seed(seed),
             counters: Counters::default(),

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use super::context::Context;
+use super::context::{Context, Mode};
 use super::device::{Device, OVERDUE};
 use super::port::Port;
 use super::read_failures::DevicePart;
@@ -11,6 +11,10 @@ use crate::model::{Job, Moment, Write, earliest};
 
 /// How long the write of `--once` waits for an SA to say what it held before.
 const ANSWER_PATIENCE: Duration = Duration::from_secs(1);
+/// A driver's cards have all come once none has for so long.
+const ARRIVAL_GAP: Duration = Duration::from_millis(200);
+/// How long a card that has its name waits for that, if they keep coming.
+const LONGEST_ARRIVAL: Duration = Duration::from_secs(2);
 
 /// Starts one job that is due, if there is any. A query may start from `query_at`.
 pub(super) fn start(device: &mut Device, query_at: Moment, context: &mut Context) -> Option<Job> {
@@ -26,10 +30,13 @@ pub(super) fn start(device: &mut Device, query_at: Moment, context: &mut Context
         }
     }
     if let Some((write, _)) = next_write(device, context).filter(|&(_, at)| at <= now) {
+        if device.properties.is_none() {
+            context.new_card_written_at = Some(now);
+        }
         Some(device.start_write(write, now))
     } else if device.busy_since().is_some() {
         None
-    } else if is_due(next_identification(device)) {
+    } else if is_due(next_identification(device, context)) {
         Some(device.start_identifying(now))
     } else if is_due(device.next_port_read(context)) {
         device.start_port_read(context)
@@ -43,7 +50,7 @@ pub(super) fn deadline(device: &Device, query_at: Moment, context: &Context) -> 
     let next_read = match device.busy_since() {
         // Nothing starts then, but the verdicts change.
         Some(since) => Some(since + OVERDUE).filter(|&at| at > context.now),
-        None => earliest([next_identification(device), device.next_port_read(context)]),
+        None => earliest([next_identification(device, context), device.next_port_read(context)]),
     };
     let next_write = next_write(device, context).map(|(_, at)| at);
     let ports = device.ports().iter().map(|port| next_step(device, port, query_at, context));
@@ -60,9 +67,16 @@ pub(super) fn next_write(device: &Device, context: &Context) -> Option<(Write, M
     Some((write, at))
 }
 
-fn next_identification(device: &Device) -> Option<Moment> {
+/// A card that has its name lets others that are arriving get theirs first. Each worker that identifies one reads the
+/// kernel's list of all, which would more than double the time in which hundreds are named.
+fn next_identification(device: &Device, context: &Context) -> Option<Moment> {
     let retry_at = |part| device.read_failures().retry_at(part);
-    let first_time = device.properties.is_none().then_some(Moment::AT_ONCE);
+    let first_time = device.properties.is_none().then(|| match context.new_card_written_at {
+        Some(at) if context.mode == Mode::Daemon && device.writer.is_right(context) => {
+            (at + ARRIVAL_GAP).min(device.quiet_until() + LONGEST_ARRIVAL)
+        }
+        _ => Moment::AT_ONCE,
+    });
     earliest([retry_at(DevicePart::Properties), retry_at(DevicePart::Text)]).or(first_time)
 }
 

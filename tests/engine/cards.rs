@@ -221,3 +221,21 @@ fn ports_with_no_sm_are_named_and_not_asked_about() {
     assert_eq!(verdicts(&mut world), [Verdict::Down, Verdict::Ethernet]);
     assert!(world.cards[0].port_reads < 250);
 }
+
+#[test]
+fn cards_that_keep_arriving_are_named_first_and_hold_up_the_rest_only_for_a_while() {
+    let mut world = World::new(1, 1);
+    let host = world.add_host("node07", Settings::default(), Mode::Daemon);
+    for number in 0..40 {
+        let card = world.add_card(host, &format!("mlx5_{number}"), &[Cable::Active(0)]);
+        world.attach(card);
+        world.run(Duration::from_millis(100));
+        assert_eq!(world.cards[card].firmware.to_string(), format!("node07 mlx5_{number}"));
+        if number == 20 {
+            assert!(world.cards.iter().all(|card| card.port_reads == 0));
+        }
+    }
+    assert!(world.cards[0].port_reads > 0);
+    world.run(Duration::from_millis(200));
+    assert!(world.cards.iter().all(|card| card.port_reads > 0));
+}
