@@ -5,7 +5,8 @@ cd "stage dir" || exit
 expect "" find . -type f -not -path './opt/fabric/*'
 cmp "$BINARY" opt/fabric/sbin/nodedescd
 exits 1 grep -rIlE '/usr/[a-z/]*nodedescd' .
-grep -rIhoE '/opt/fabric/[a-z/-]*(\.[a-z]+)?' . | sort -u >../named
+# The manual pages escape their hyphens.
+grep -rIhoE '/opt/fabric/([a-z/-]|\\-)*(\.[a-z]+)?' . | sed 's/\\-/-/g' | sort -u >../named
 at_least 3 wc -l <../named
 while read -r path; do
     test -e ".$path"
