@@ -1,4 +1,4 @@
-# A host that boots an image of roots/umad-install-command.sh, with an InfiniBand card from the start.
+# A host that boots an image of tests/platforms/roots/umad-install-command.sh, with an InfiniBand card from the start.
 # image: dpu
 # arguments: hostname=node07
 
