@@ -167,7 +167,7 @@ fn requests(bytes: &[u8]) {
     }
 }
 
-/// What a list gives are hostnames, and their folded form gives them again.
+/// What a list gives means nothing to a shell and is no option, and its folded form gives it again.
 fn host_lists(bytes: &[u8]) {
     let expand = |text: &str| {
         let mut list = HostList::default();
@@ -176,7 +176,8 @@ fn host_lists(bytes: &[u8]) {
     let text = String::from_utf8_lossy(bytes);
     let _ = NodeNameMap::parse(&text);
     let Some(names) = expand(&text) else { return };
-    assert!(names.iter().all(|name| host_list::is_hostname(name)));
+    let is_plain = |byte: u8| byte.is_ascii_alphanumeric() || b"-._".contains(&byte);
+    assert!(names.iter().all(|name| name.bytes().all(is_plain) && !name.is_empty() && !name.starts_with('-')));
     let folded = host_list::fold(&names.iter().map(String::as_str).collect::<Vec<_>>(), 1000);
     assert_eq!(expand(&folded.join("\n")), Some(names));
 }
