@@ -29,10 +29,6 @@ pub fn devices_request() -> Vec<u8> {
     netlink::request(GET, NLM_F_DUMP, &[], &[])
 }
 
-pub fn device_request(index: u32) -> Vec<u8> {
-    netlink::request(GET, 0, &[], &[(DEV_INDEX, &index.to_ne_bytes())])
-}
-
 pub fn port_request(device_index: u32, port: PortNumber) -> Vec<u8> {
     netlink::request(PORT_GET, 0, &[], &[(DEV_INDEX, &device_index.to_ne_bytes()), (PORT_INDEX, &port.to_ne_bytes())])
 }
